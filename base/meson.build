@@ -1,0 +1,6 @@
+base = declare_dependency(
+  link_with: static_library('base', 'arena.c', 'buffer.c', 'error.c', 'waker.c',
+                            include_directories: includes),
+  include_directories: includes,
+  dependencies: threads,
+)

@@ -1,0 +1,63 @@
+/*
+ * Writes readable C. Memory failures are sticky, as in a buffer: nothing here returns an error or
+ * NULL, and the caller asks emit_check() at the end.
+ *
+ * Code emitted for an expression stands in a function that returns int and has a
+ * `struct arena *scratch` in scope, for the strings that it makes. On an error it records a message
+ * and returns the negative code.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "engine/plan/expr.h"
+#include "engine/value/str.h"
+
+struct emitter {
+    struct buffer code;
+    struct arena arena; /* holds every string that these functions return */
+    int depth;          /* of indentation */
+    int names;          /* how many variables have been named */
+    bool failed;
+};
+
+/* A value in generated code, as two C expressions that are cheap and safe to repeat. */
+struct operand {
+    const char *value; /* initialised, but meaningless, when the value is NULL */
+    const char *null;  /* NULL if the value never is */
+};
+
+void emit_line(struct emitter *e, const char *format, ...) PRINTF_LIKE(2, 3);
+void emit_blank(struct emitter *e);
+/* A line that ends with " {" (or a lone "{" for an empty one), and the "}" that matches it. */
+void emit_open(struct emitter *e, const char *format, ...) PRINTF_LIKE(2, 3);
+void emit_close(struct emitter *e);
+/* A one-line comment. `text` may come from the job: what could end the comment is replaced. */
+void emit_comment(struct emitter *e, const char *text);
+
+const char *emit_format(struct emitter *e, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A new identifier that resembles `hint`, which may come from the job. It ends with a digit. */
+const char *emit_name(struct emitter *e, const char *hint);
+/* A C string literal, quotes included, of any bytes. */
+const char *emit_literal(struct emitter *e, struct str text);
+
+/* The C type of a SQL type. */
+const char *emit_type(struct type type);
+
+/* Emits the statements that compute `expr`. `columns` holds at least the ones that it reads. */
+struct operand emit_expr(struct emitter *e, const struct expr *expr, const struct operand *columns);
+
+/* A C expression that is true when `condition` is TRUE: not FALSE, and not NULL. */
+const char *emit_is_true(struct emitter *e, struct operand condition);
+
+/* A C condition that reads the struct str `text` into the variable `into`; false if it is bad. */
+const char *emit_parse(struct emitter *e, struct type type, const char *text, const char *into);
+
+/*
+ * A C expression that writes `value`, of any type but STRING, as output text at the char pointer
+ * `at`, at most VALUE_TEXT_MAX bytes, and yields the end.
+ */
+const char *emit_print(struct emitter *e, struct type type, const char *at, const char *value);
+
+int emit_check(const struct emitter *e);
+void emit_free(struct emitter *e);

@@ -1,0 +1,4 @@
+subdir('value')
+subdir('plan')
+subdir('sql')
+subdir('codegen')

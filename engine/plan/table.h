@@ -1,0 +1,73 @@
+/* A table of the plan: its columns, and its connector's options, checked and converted. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "engine/value/type.h"
+
+struct expr;
+
+struct column {
+    const char *name;
+    struct type type;
+    bool event_time; /* a table's WATERMARK column or a window_time, handed on unchanged */
+};
+
+/* The numbers are stored format. */
+enum connector {
+    CONNECTOR_FILESYSTEM = 0,
+    CONNECTOR_DATAGEN = 1,
+    CONNECTOR_PRINT = 2,
+    CONNECTOR_BLACKHOLE = 3,
+    CONNECTOR_STDOUT = 4, /* of a bare SELECT */
+};
+
+enum file_format { FILE_CSV = 0, FILE_JSON = 1 };
+
+enum csv_header { CSV_HEADER_AUTO = 0, CSV_HEADER_PRESENT = 1, CSV_HEADER_ABSENT = 2 };
+
+struct file_options {
+    const char *path; /* without "file://" */
+    enum file_format format;
+    char delimiter;           /* csv.field-delimiter */
+    char quote;               /* csv.quote-character; 0 under csv.disable-quote-character */
+    const char *null_literal; /* csv.null-literal, or NULL */
+    enum csv_header header;   /* csv.header: auto, true or false */
+};
+
+/* How datagen fills one physical column. Defaults are filled in. */
+struct datagen_field {
+    bool sequence;             /* kind: row r holds min + r. Numbers and strings only. */
+    int64_t min, max;          /* inclusive; for a random DECIMAL, times 10^scale */
+    double real_min, real_max; /* for a random FLOAT or DOUBLE */
+    int64_t length;            /* of a random string */
+    bool var_len;
+    int64_t max_past; /* milliseconds */
+    double null_rate;
+};
+
+struct datagen_options {
+    int64_t rows_per_second;
+    int64_t rows;       /* number-of-rows or the shortest sequence; INT64_MAX if endless */
+    uint64_t seed;      /* seed */
+    int64_t start_time; /* start-time: row r happens r / rows_per_second seconds after it */
+    int partitions;     /* scan.parallelism */
+    struct datagen_field *fields;
+};
+
+struct table {
+    const char *name;
+    const char *place;      /* FILE:LINE:COLUMN of its definition, for errors */
+    struct column *columns; /* the physical ones, then the computed ones */
+    int physical_count, column_count;
+    struct expr **computed; /* for column physical_count + i; reads physical columns */
+    int time_column;        /* the one that WATERMARK names, or -1 */
+    struct expr *watermark; /* a timestamp; reads any of the columns */
+    enum connector connector;
+    union {
+        struct file_options file;
+        struct datagen_options datagen;
+        const char *print_identifier; /* or NULL */
+    };
+};

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_SECOND INT64_C(1000000000)
+#define NEVER INT64_MAX
+
+/* Monotonic nanoseconds. Every deadline in Weir is on this clock. */
+static inline int64_t clock_now(void)
+{
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return t.tv_sec * NS_PER_SECOND + t.tv_nsec;
+}

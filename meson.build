@@ -1,0 +1,23 @@
+project('weir', 'c', version: '0.1.0', meson_version: '>= 1.0',
+        default_options: ['c_std=gnu11', 'warning_level=2', 'werror=true',
+                          'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-fvisibility=hidden', '-ffp-contract=off', '-Wshadow',
+                      '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', language: 'c')
+
+# Private headers are named from the root, as "net/mesh.h", so an include shows its direction.
+includes = include_directories('.', 'include')
+
+threads = dependency('threads')
+libm = cc.find_library('m')
+liburing = dependency('liburing')
+libxxhash = dependency('libxxhash')
+
+subdir('base')
+subdir('net')
+subdir('state')
+subdir('recovery')
+subdir('engine')
+subdir('tools')
+subdir('tests')

@@ -1,0 +1,2 @@
+subdir('value')
+subdir('sql')
