@@ -1,0 +1,83 @@
+"""How each engine is run. Each writes its rows as CSV to part-* files in `folder`/out."""
+import json
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from string import Template
+
+import peers
+from process import BenchError, Measurement, measure
+from workloads import Input
+
+FLINK_JVM_OPTIONS = "-XX:+UseParallelGC -Xmx2g"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What all runs share."""
+
+    weir: Path
+    build: Path
+    scratch: Path
+    cores: int
+
+
+@dataclass(frozen=True)
+class Engine:
+    title: str
+    run: Callable[[Setting, Input, Path], Measurement]
+
+
+def filled_in(name: str, data: Input, folder: Path) -> str:
+    text = Template(data.workload.file(name).read_text())
+    return text.substitute(input=data.folder, out=folder / "out")
+
+
+def run_weir(setting: Setting, data: Input, folder: Path) -> Measurement:
+    command = [
+        *(str(setting.weir), "run", str(data.workload.file("job.sql"))),
+        *("--workers", str(setting.cores), "--state", f"{folder}/state", "--snapshot-every", "1s"),
+        *("-D", f"input={data.folder}", "-D", f"out={folder}/out", "--report", f"{folder}/report"),
+    ]
+    # A code cache of the benchmark's own, so that the first run compiles and no other does.
+    whole, _ = measure(command, {**os.environ, "XDG_CACHE_HOME": str(setting.scratch / "cache")})
+    report = json.loads((folder / "report").read_text())
+    return replace(whole, setup_seconds=report["compile_ms"] / 1000)
+
+
+def run_flink(setting: Setting, data: Input, folder: Path) -> Measurement:
+    (folder / "job.sql").write_text(filled_in("job.sql", data, folder))
+    command = [
+        *(str(peers.FLINK_SQL), "-p", str(setting.cores), "--tuned", "--checkpoint-interval", "1s"),
+        *("--checkpoint-dir", f"{folder}/state", f"{folder}/job.sql"),
+    ]
+    environment = {**peers.flink_environment(), "FLINK_SQL_JAVA_OPTS": FLINK_JVM_OPTIONS}
+    whole, messages = measure(command, environment)
+    times = re.search(r"net_ms=(\d+) startup_ms=(\d+)", messages)
+    if not times:
+        raise BenchError(f"Flink did not say how long it ran:\n{messages}")
+    return replace(whole, seconds=int(times[1]) / 1000, setup_seconds=int(times[2]) / 1000)
+
+
+def run_duckdb(setting: Setting, data: Input, folder: Path) -> Measurement:
+    options = (
+        f"SET threads = {setting.cores}; SET preserve_insertion_order = false; "
+        "SET autoinstall_known_extensions = false;\n"
+    )
+    query = options + filled_in("duckdb.sql", data, folder)
+    return measure([peers.duckdb_program(), "-init", os.devnull, "-bail", "-c", query])[0]
+
+
+def run_loop(setting: Setting, data: Input, folder: Path) -> Measurement:
+    program = data.workload.program(setting.build, "loop")
+    return measure([program, str(setting.cores), folder / "out/part-0.csv", *data.files()])[0]
+
+
+ENGINES = {
+    "weir": Engine("Weir", run_weir),
+    "flink": Engine(f"Flink {peers.FLINK_VERSION}", run_flink),
+    "duckdb": Engine(f"DuckDB {peers.DUCKDB_VERSION}", run_duckdb),
+    "loop": Engine("Hand-written loop", run_loop),
+}

@@ -1,0 +1,43 @@
+"""Runs one program and measures it."""
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+class BenchError(Exception):
+    """The benchmark cannot go on. The message is for the user."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    peak_mb: float
+    setup_seconds: float = 0  # reported apart: Weir's compiling, Flink's start-up
+
+
+def run(command: Command, env: Mapping[str, str] | None = None) -> str:
+    """Returns what the program wrote to standard error."""
+    done = subprocess.run(
+        command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    if done.returncode:
+        words = " ".join(map(str, command))[:500]
+        raise BenchError(f"status {done.returncode} from {words}\n{done.stderr[-2000:]}")
+    return done.stderr
+
+
+def measure(command: Command, env: Mapping[str, str] | None = None) -> tuple[Measurement, str]:
+    """Wall time and peak resident memory, and the program's standard error.
+
+    A child's peak starts at its parent's size, so the small GNU time is the parent, not Python.
+    """
+    with tempfile.NamedTemporaryFile("r") as peak:
+        start = time.perf_counter()
+        messages = run(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command], env)
+        seconds = time.perf_counter() - start
+        return Measurement(seconds, int(peak.read()) * 1024 / 1e6), messages
