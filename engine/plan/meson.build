@@ -1,0 +1,5 @@
+plan = declare_dependency(
+  link_with: static_library('plan', 'describe.c', 'expr.c', 'fingerprint.c', 'plan.c',
+                            dependencies: [base, libxxhash]),
+  dependencies: [value, libxxhash],
+)

@@ -23,6 +23,9 @@ struct window {
     int64_t size, slide, offset;
 };
 
+/* The last columns of a node that has a window. */
+enum window_column { WINDOW_START, WINDOW_END, WINDOW_TIME, WINDOW_COLUMNS };
+
 /* The numbers are stored format. */
 enum aggregate_kind {
     AGGREGATE_COUNT = 0,

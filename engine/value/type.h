@@ -49,6 +49,18 @@ static inline bool type_is_timestamp(struct type type)
     return type.kind == TYPE_TIMESTAMP || type.kind == TYPE_TIMESTAMP_LTZ;
 }
 
+/* The width of an integer type. */
+static inline int type_bits(struct type type)
+{
+    return type_is_integer(type) ? 8 << (type.kind - TYPE_TINYINT) : 64;
+}
+
+/* Whether they are the same but for NOT NULL. */
+static inline bool type_equal(struct type a, struct type b)
+{
+    return a.kind == b.kind && a.precision == b.precision && a.scale == b.scale;
+}
+
 struct type_name {
     char text[32];
 };

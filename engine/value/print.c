@@ -1,0 +1,149 @@
+#include "engine/value/print.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "engine/value/calendar.h"
+#include "engine/value/decimal.h"
+#include "engine/value/digits.h"
+
+static char *put(char *at, const char *text)
+{
+    return mempcpy(at, text, strlen(text));
+}
+
+/* The last `width` digits of `value`, two for each division. */
+static inline char *put_fixed(char *at, uint64_t value, int width)
+{
+    int left = width;
+    for (; left >= 2; left -= 2, value /= 100) {
+        unsigned pair = (unsigned)(value % 100);
+        at[left - 2] = (char)('0' + pair / 10);
+        at[left - 1] = (char)('0' + pair % 10);
+    }
+    if (left)
+        at[0] = (char)('0' + value % 10);
+    return at + width;
+}
+
+/* 1233 / 4096 is just under log10(2), so the guess from the bits is at most one short. */
+static int digit_count(uint64_t value)
+{
+    int guess = (64 - __builtin_clzll(value | 1)) * 1233 / 4096;
+    return guess + ((value | 1) >= (uint64_t)decimal_power(guess));
+}
+
+/* With leading zeros up to `width`. */
+static char *put_padded(char *at, uint128 value, int width)
+{
+    if (value >> 64) {
+        uint128 unit = (uint128)decimal_power(19);
+        at = put_padded(at, value / unit, width - 19);
+        return put_fixed(at, (uint64_t)(value % unit), 19);
+    }
+    int count = digit_count((uint64_t)value);
+    return put_fixed(at, (uint64_t)value, MAX(count, width));
+}
+
+static char *put_minus(char *at, bool minus)
+{
+    *at = '-';
+    return at + minus;
+}
+
+char *print_boolean(char *at, bool value)
+{
+    return put(at, value ? "true" : "false");
+}
+
+char *print_int(char *at, int64_t value)
+{
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    return put_fixed(put_minus(at, value < 0), magnitude, digit_count(magnitude));
+}
+
+static char *put_scaled(char *at, uint128 value, int scale)
+{
+    char *end = put_padded(at, value, scale + 1);
+    if (!scale)
+        return end;
+    memmove(end - scale + 1, end - scale, (size_t)scale);
+    end[-scale] = '.';
+    return end + 1;
+}
+
+char *print_decimal(char *at, int128 value, int scale)
+{
+    return put_scaled(put_minus(at, value < 0), decimal_magnitude(value), scale);
+}
+
+/* With at least one digit after the point. */
+static char *put_plain(char *at, uint64_t value, int exponent)
+{
+    if (exponent < 0)
+        return put_scaled(at, value, -exponent);
+    return put(put_fixed(put_padded(at, value, 1), 0, exponent), ".0");
+}
+
+static char *put_real(char *at, bool minus, struct digits digits, int plain)
+{
+    int after_first = digit_count(digits.value) - 1;
+    int exponent = digits.exponent + after_first;
+    at = put_minus(at, minus);
+    if (exponent >= -3 && exponent < plain)
+        return put_plain(at, digits.value, digits.exponent);
+    return print_int(put(put_plain(at, digits.value, -after_first), "E"), exponent);
+}
+
+static char *put_not_finite(char *at, double value)
+{
+    if (isnan(value))
+        return put(at, "NaN");
+    return put(put_minus(at, value < 0), "Infinity");
+}
+
+char *print_float(char *at, float value, int plain)
+{
+    if (!isfinite(value))
+        return put_not_finite(at, value);
+    return put_real(at, signbit(value), digits_of_float(value), plain);
+}
+
+char *print_double(char *at, double value, int plain)
+{
+    if (!isfinite(value))
+        return put_not_finite(at, value);
+    return put_real(at, signbit(value), digits_of_double(value), plain);
+}
+
+char *print_date(char *at, int64_t days)
+{
+    struct date date = date_from_days(days);
+    at = put_padded(put_minus(at, date.year < 0), decimal_magnitude(date.year), 4);
+    at = put_fixed(put(at, "-"), (uint64_t)date.month, 2);
+    return put_fixed(put(at, "-"), (uint64_t)date.day, 2);
+}
+
+static char *put_clock(char *at, uint32_t ms, int precision)
+{
+    at = put_fixed(put(at, " "), ms / 3600000, 2);
+    at = put_fixed(put(at, ":"), ms / 60000 % 60, 2);
+    at = put_fixed(put(at, ":"), ms / 1000 % 60, 2);
+    if (!precision)
+        return at;
+    put(put_fixed(put(at, "."), ms % 1000, TIME_DIGITS), "000000");
+    return at + 1 + precision;
+}
+
+char *print_timestamp(char *at, int64_t time, int precision)
+{
+    at = print_date(at, time_to_days(time));
+    return put_clock(at, (uint32_t)floor_mod(time, MS_PER_DAY), precision);
+}
+
+char *print_interval(char *at, int64_t length)
+{
+    uint64_t magnitude = (uint64_t)decimal_magnitude(length);
+    at = put_padded(put(at, length < 0 ? "-" : "+"), magnitude / MS_PER_DAY, 1);
+    return put_clock(at, (uint32_t)(magnitude % MS_PER_DAY), TIME_DIGITS);
+}

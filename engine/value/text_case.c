@@ -1,0 +1,89 @@
+/* Upper and lower case, for the alphabets whose letters take one or two bytes in UTF-8. */
+#include "engine/value/text.h"
+
+enum { SHARP_S = 0xdf, FINAL_SIGMA = 0x3c2, SIGMA = 0x3c3 };
+
+/* Every `step`th code point from `first` to `last` is a capital, `distance` below its small. */
+static const struct capitals {
+    int first, last, step, distance;
+} capitals[] = {
+    /* Latin */
+    { 0xc0, 0xd6, 1, 32 },
+    { 0xd8, 0xde, 1, 32 },
+    { 0x100, 0x12e, 2, 1 },
+    { 0x132, 0x136, 2, 1 },
+    { 0x139, 0x147, 2, 1 },
+    { 0x14a, 0x176, 2, 1 },
+    { 0x178, 0x178, 1, 0xff - 0x178 },
+    { 0x179, 0x17d, 2, 1 },
+    { 0x1cd, 0x1db, 2, 1 },
+    { 0x1de, 0x1ee, 2, 1 },
+    { 0x1f8, 0x21e, 2, 1 },
+    /* Greek */
+    { 0x386, 0x386, 1, 38 },
+    { 0x388, 0x38a, 1, 37 },
+    { 0x38c, 0x38c, 1, 64 },
+    { 0x38e, 0x38f, 1, 63 },
+    { 0x391, 0x3a1, 1, 32 },
+    { 0x3a3, 0x3ab, 1, 32 },
+    /* Cyrillic */
+    { 0x400, 0x40f, 1, 80 },
+    { 0x410, 0x42f, 1, 32 },
+    { 0x460, 0x480, 2, 1 },
+    { 0x48a, 0x4be, 2, 1 },
+    { 0x4c1, 0x4cd, 2, 1 },
+    { 0x4d0, 0x52e, 2, 1 },
+    /* Armenian */
+    { 0x531, 0x556, 1, 48 },
+};
+
+static int change_letter(int code, bool upper)
+{
+    if (upper && code == FINAL_SIGMA)
+        code = SIGMA;
+    for (const struct capitals *c = capitals; c < capitals + COUNT_OF(capitals); c++) {
+        int capital = upper ? code - c->distance : code;
+        if (capital >= c->first && capital <= c->last && (capital - c->first) % c->step == 0)
+            return upper ? capital : capital + c->distance;
+    }
+    return code;
+}
+
+static void change_pair(char *pair, bool upper)
+{
+    int code = (pair[0] & 0x1f) << 6 | (pair[1] & 0x3f);
+    if (upper && code == SHARP_S) {
+        pair[0] = pair[1] = 'S';
+        return;
+    }
+    code = change_letter(code, upper);
+    pair[0] = (char)(0xc0 | code >> 6);
+    pair[1] = (char)(0x80 | (code & 0x3f));
+}
+
+static bool change_case(struct arena *arena, struct str text, bool upper, struct str *out)
+{
+    char *bytes = arena_take(arena, text.length);
+    if (!bytes)
+        return false;
+    memcpy(bytes, text.bytes, text.length);
+    for (size_t i = 0; i < text.length; i++) {
+        if ((unsigned)(bytes[i] - (upper ? 'a' : 'A')) < 26)
+            bytes[i] ^= 'a' - 'A';
+        else if ((bytes[i] & 0xe0) == 0xc0 && i + 1 < text.length &&
+                 text_is_continuation(bytes[i + 1]))
+            change_pair(bytes + i, upper);
+    }
+    *out = (struct str){ bytes, text.length };
+    return true;
+}
+
+bool text_upper(struct arena *arena, struct str text, struct str *out)
+{
+    return change_case(arena, text, true, out);
+}
+
+bool text_lower(struct arena *arena, struct str text, struct str *out)
+{
+    return change_case(arena, text, false, out);
+}

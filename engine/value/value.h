@@ -1,0 +1,18 @@
+/*
+ * All that the code emitted for an expression needs. It is compiled at the start of every job, so
+ * these headers include only the lightest of the system's.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "engine/value/calendar.h"
+#include "engine/value/cast.h"
+#include "engine/value/decimal.h"
+#include "engine/value/fail.h"
+#include "engine/value/number.h"
+#include "engine/value/parse.h"
+#include "engine/value/print.h"
+#include "engine/value/str.h"
+#include "engine/value/text.h"
+#include "engine/value/wide.h"
