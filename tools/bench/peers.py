@@ -6,7 +6,7 @@ from pathlib import Path
 from process import BenchError, run
 
 FLINK_VERSION = "2.2.0"
-DUCKDB_VERSION = "1.5.3"
+DUCKDB_VERSION = "1.5.1"
 FLINK_SQL = Path(__file__).resolve().parent / "flink" / "flink-sql"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weir-bench"
 
@@ -32,6 +32,6 @@ def duckdb_program() -> Path:
     program = prefix / "bin" / "duckdb"
     if not program.exists():
         require_micromamba("DuckDB")
-        create = ["micromamba", "create", "-y", "-q", "-c", "conda-forge", "--override-channels"]
+        create = ["micromamba", "create", "-y", "-c", "conda-forge", "--override-channels"]
         run([*create, "-p", prefix, f"duckdb-cli={DUCKDB_VERSION}"])
     return program
