@@ -24,6 +24,7 @@ enum {
 };
 
 struct mesh;
+struct provider;
 
 /* A node's listening address. It outlives meshes, and a child of fork() may use it. */
 struct listener;
@@ -53,6 +54,7 @@ struct mesh_config {
     int cancel_fd;                         /* joining is given up once it is readable; or -1 */
     struct waker *waker;                   /* woken by a message, and when the mesh breaks */
     struct notices notices;
+    const struct provider *provider; /* one more that `transport` may name, for tests; or NULL */
 };
 
 /*

@@ -1,0 +1,29 @@
+/* Network addresses, as text and as the system takes them. */
+#pragma once
+
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/socket.h>
+
+enum { ADDRESS_TEXT_MAX = 96 };
+
+struct address {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+    };
+};
+
+/* `text` is HOST:PORT or [IPV6]:PORT. Of a host's addresses, the resolver's first is taken. */
+int address_resolve(const char *text, struct address *address);
+
+socklen_t address_length(const struct address *address);
+bool address_is_loopback(const struct address *address);
+uint16_t address_port(const struct address *address);
+void address_set_port(struct address *address, uint16_t port);
+
+/* These fill `text` and return it: the numeric host alone, and the form that resolves back. */
+const char *address_host(const struct address *address, char text[ADDRESS_TEXT_MAX]);
+const char *address_text(const struct address *address, char text[ADDRESS_TEXT_MAX]);

@@ -1,0 +1,50 @@
+#include "net/listener.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+static int listen_on(struct listener *listener, const char *text)
+{
+    struct address address;
+    TRY(address_resolve(text, &address));
+    int family = address.any.sa_family;
+    int on = 1;
+    socklen_t length = address_length(&address);
+    int fd = listener->fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) ||
+        (family == AF_INET6 && setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof on)) ||
+        bind(fd, &address.any, length) || listen(fd, SOMAXCONN) ||
+        getsockname(fd, &address.any, &length))
+        return error_errno("cannot listen on %s", text);
+    address_text(&address, listener->address);
+    return 0;
+}
+
+struct listener *listener_open(const char *address)
+{
+    struct listener *listener = calloc(1, sizeof *listener);
+    if (!listener) {
+        error_no_memory();
+        return NULL;
+    }
+    listener->fd = -1;
+    if (listen_on(listener, address) < 0) {
+        listener_close(listener);
+        return NULL;
+    }
+    return listener;
+}
+
+const char *listener_address(const struct listener *listener)
+{
+    return listener->address;
+}
+
+void listener_close(struct listener *listener)
+{
+    if (listener && listener->fd >= 0)
+        close(listener->fd);
+    free(listener);
+}

@@ -1,0 +1,237 @@
+#include "net/pump.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "net/wait.h"
+
+enum { BEATS_PER_LIMIT = 8 };
+
+static bool is_live(const struct pump *pump, int node)
+{
+    return pump->live & node_bit(node);
+}
+
+static void end_link(struct pump *pump, int node)
+{
+    struct link *link = &pump->links[node];
+    link->endpoint->provider->hang_up(link->endpoint);
+    pump->live &= ~node_bit(node);
+}
+
+/* Keeps the first cause, unless a failure follows an orderly leave. */
+static void note_cause(struct pump *pump, const struct farewell *cause)
+{
+    /* Once we are closing, peers hang up because we asked them to. */
+    if (pump->stance == STANCE_CLOSING || pump->state == MESH_BROKEN)
+        return;
+    if (!pump->farewell.reason[0] || (cause->failed && !pump->farewell.failed))
+        pump->farewell = *cause;
+}
+
+/* The latest error says how. */
+static void lose_node(struct pump *pump, int node)
+{
+    struct farewell cause = { .failed = true };
+    snprintf(cause.reason, sizeof cause.reason, "lost node %.100s: %.380s",
+             pump->config->nodes[node].name, error_last()->message);
+    note_cause(pump, &cause);
+    end_link(pump, node);
+}
+
+static void see_off(struct pump *pump, int node)
+{
+    struct farewell cause = pump->links[node].peer_farewell;
+    if (!cause.reason[0])
+        snprintf(cause.reason, sizeof cause.reason, "node %.100s left",
+                 pump->config->nodes[node].name);
+    note_cause(pump, &cause);
+    end_link(pump, node);
+}
+
+static bool all_have_noticed(const struct pump *pump)
+{
+    for (int node = 0; node < pump->config->node_count; node++)
+        if (is_live(pump, node) && pump->links[node].peer_stance == STANCE_WORKING)
+            return false;
+    return true;
+}
+
+static void update_state(struct pump *pump)
+{
+    if (!pump->farewell.reason[0] || pump->state == MESH_BROKEN)
+        return;
+    int64_t now = clock_now();
+    if (pump->state == MESH_WHOLE)
+        pump->ending_until = now + BEATS_PER_LIMIT * pump->beat_interval;
+    bool over = pump->farewell.failed || all_have_noticed(pump) || now >= pump->ending_until;
+    enum mesh_state state = over ? MESH_BROKEN : MESH_ENDING;
+    if (state != pump->state)
+        mail_set_state(&pump->mail, state, pump->farewell.reason);
+    pump->state = state;
+}
+
+static void collect_mail(struct pump *pump)
+{
+    struct letters letters = { 0 };
+    pump->stance = mail_collect(&pump->mail, &letters);
+    while (letters.first) {
+        struct letter *letter = letters_pop(&letters);
+        if (is_live(pump, letter->node))
+            letters_push(&pump->links[letter->node].outbox, letter);
+        else
+            free(letter);
+    }
+}
+
+static bool serve_link(struct pump *pump, int node)
+{
+    struct link *link = &pump->links[node];
+    link->stance = pump->stance;
+    int received = link_receive(link);
+    link->endpoint->wait.revents = 0;
+    mail_deliver(&pump->mail, &link->inbox);
+    if (link->peer_stance == STANCE_CLOSING) {
+        see_off(pump, node);
+        return true;
+    }
+    int sent = received < 0 ? received : link_send(link);
+    if (sent < 0)
+        lose_node(pump, node);
+    atomic_fetch_add_explicit(&pump->bytes_sent, link->bytes_sent, memory_order_relaxed);
+    link->bytes_sent = 0;
+    return received || sent;
+}
+
+static void beat(struct pump *pump)
+{
+    int64_t now = clock_now();
+    if (now - pump->last_beat < pump->beat_interval)
+        return;
+    /* Time in which this thread did not run is not the peer's silence: both may have been stopped.
+     */
+    int64_t listened = MIN(now - pump->last_beat, 2 * pump->beat_interval);
+    pump->last_beat = now;
+    for (int node = 0; node < pump->config->node_count; node++) {
+        struct link *link = &pump->links[node];
+        if (!is_live(pump, node))
+            continue;
+        pump->silences[node] = link->heard ? 0 : pump->silences[node] + listened;
+        link->heard = false;
+        link->beat_due = true;
+        if (pump->silences[node] >= pump->config->silence_limit) {
+            error_record(ECONNRESET, "silent for %lld ms",
+                         (long long)(pump->silences[node] / NS_PER_MS));
+            lose_node(pump, node);
+        }
+    }
+}
+
+/* Returns whether anything moved. */
+static bool turn(struct pump *pump)
+{
+    bool progress = false;
+    collect_mail(pump);
+    agenda_visit(&pump->agenda, link_attend);
+    beat(pump);
+    for (int node = 0; node < pump->config->node_count; node++)
+        if (is_live(pump, node))
+            progress |= serve_link(pump, node);
+    update_state(pump);
+    return progress;
+}
+
+static void arm(struct pump *pump)
+{
+    waker_arm(&pump->agenda.waker);
+    for (int node = 0; node < pump->config->node_count; node++) {
+        struct endpoint *endpoint = pump->links[node].endpoint;
+        if (is_live(pump, node) && endpoint->provider->arm(endpoint) < 0)
+            lose_node(pump, node);
+    }
+}
+
+static void watch(struct pump *pump, int64_t deadline)
+{
+    int count = pump->config->node_count;
+    struct pollfd fds[MESH_NODES_MAX + 1];
+    for (int node = 0; node < count; node++)
+        fds[node] =
+            is_live(pump, node) ? pump->links[node].endpoint->wait : (struct pollfd){ .fd = -1 };
+    fds[count] = (struct pollfd){ .fd = pump->agenda.waker.fd, .events = POLLIN };
+    poll_until(fds, count + 1, deadline);
+    for (int node = 0; node < count; node++)
+        if (is_live(pump, node))
+            pump->links[node].endpoint->wait.revents = fds[node].revents;
+    eventfd_t wakes;
+    if (fds[count].revents)
+        eventfd_read(fds[count].fd, &wakes);
+}
+
+/* It never spins, because the workers may need this very core. */
+static void *run(void *argument)
+{
+    struct pump *pump = argument;
+    while (pump->live) {
+        bool busy = turn(pump);
+        if (!busy) {
+            arm(pump);
+            busy = turn(pump);
+        }
+        watch(pump, busy || !pump->live ? 0 : pump->last_beat + pump->beat_interval);
+        waker_disarm(&pump->agenda.waker);
+    }
+    return NULL;
+}
+
+int pump_open(struct pump *pump, const struct mesh_config *config)
+{
+    pump->config = config;
+    pump->agenda.waker.fd = -1;
+    mail_open(&pump->mail, config->waker, &pump->agenda.waker);
+    pump->links = calloc((size_t)config->node_count, sizeof *pump->links);
+    if (!pump->links)
+        return error_no_memory();
+    return config->node_count > 1 ? waker_open(&pump->agenda.waker) : 0;
+}
+
+int pump_start(struct pump *pump, int64_t least_limit)
+{
+    pump->beat_interval = MIN(MAX(least_limit / BEATS_PER_LIMIT, NS_PER_MS), NS_PER_SECOND);
+    pump->last_beat = clock_now();
+    for (int node = 0; node < pump->config->node_count; node++) {
+        pump->links[node].farewell = &pump->farewell;
+        if (node != pump->config->self)
+            pump->live |= node_bit(node);
+    }
+
+    /* Signals are the program's business, so the new thread starts with all of them blocked. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(&pump->thread, NULL, run, pump);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = failure;
+    if (failure)
+        return error_errno("cannot start the mesh thread");
+    pthread_setname_np(pump->thread, "weir-mesh");
+    pump->running = true;
+    return 0;
+}
+
+void pump_close(struct pump *pump)
+{
+    if (pump->running) {
+        mail_announce_close(&pump->mail);
+        pthread_join(pump->thread, NULL);
+    }
+    for (int node = 0; pump->links && node < pump->config->node_count; node++)
+        link_close(&pump->links[node]);
+    free(pump->links);
+    mail_close(&pump->mail);
+    waker_close(&pump->agenda.waker);
+}

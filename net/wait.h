@@ -1,0 +1,30 @@
+/* How the coordinator waits for other nodes while it joins and starts a mesh. */
+#pragma once
+
+#include <poll.h>
+#include <stdint.h>
+
+#include "net/mesh.h"
+
+struct wait {
+    const struct mesh_config *config;
+    int64_t notice_at; /* NEVER once the nodes have been named */
+};
+
+/* A set of nodes is a word with a bit for each. */
+static inline uint64_t node_bit(int node)
+{
+    return UINT64_C(1) << node;
+}
+
+struct wait wait_begin(const struct mesh_config *config);
+
+/*
+ * Sleeps until one of `fds` is ready or until `until`, on account of the nodes in `missing`.
+ * `fds` has room for one more than `count`. Fails with -ECANCELED or -ETIMEDOUT.
+ */
+int wait_for_nodes(struct wait *wait, uint64_t missing, struct pollfd *fds, int count,
+                   int64_t until);
+
+/* poll(2) with a deadline. When it is interrupted, nothing is ready. */
+void poll_until(struct pollfd *fds, int count, int64_t deadline);
