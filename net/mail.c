@@ -83,9 +83,9 @@ int mail_receive(struct mail *mail, struct mesh_message *message)
     int result = 0;
     pthread_mutex_lock(&mail->lock);
     struct letter *letter = letters_pop(&mail->inbox);
-    if (!letter && mail->state == MESH_BROKEN) {
+    if (!letter && mail->state == MESH_BROKEN)
         result = error_set(ECONNRESET, "%s", mail->reason);
-    } else if (!letter && mail->state == MESH_ENDING && mail->stance == STANCE_WORKING) {
+    if (!letter && mail->state != MESH_WHOLE && mail->stance == STANCE_WORKING) {
         mail->stance = STANCE_NOTICED;
         wake(mail->mesh_thread);
     }

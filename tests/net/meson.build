@@ -1,0 +1,14 @@
+net_testing = declare_dependency(
+  link_with: static_library('net_testing', 'cluster.c', 'fake.c', 'traffic.c',
+                            dependencies: [cmocka, net]),
+  dependencies: net,
+)
+
+foreach name : ['mesh', 'faults', 'join', 'transport', 'processes', 'guests']
+  unit_tests += {
+    'name': 'net_' + name,
+    'sources': files('test_' + name + '.c'),
+    'dependencies': net_testing,
+    'threaded': name != 'guests',
+  }
+endforeach
