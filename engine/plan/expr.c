@@ -33,16 +33,3 @@ bool expr_equal(const struct expr *a, const struct expr *b)
             return false;
     return true;
 }
-
-struct expr *expr_copy(struct arena *arena, const struct expr *expr)
-{
-    struct expr *copy = ARENA_NEW(arena, struct expr, 1);
-    struct expr **args = ARENA_NEW(arena, struct expr *, expr->arg_count);
-    if (!copy || !args)
-        return NULL;
-    for (int i = 0; i < expr->arg_count; i++)
-        args[i] = expr->args[i];
-    *copy = *expr;
-    copy->args = args;
-    return copy;
-}

@@ -4,7 +4,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/arena.h"
 #include "engine/value/number.h"
 #include "engine/value/str.h"
 #include "engine/value/type.h"
@@ -21,6 +20,7 @@ enum expr_kind {
     EXPR_CALL = 3,
     EXPR_CAST = 4,
     EXPR_TRY_CAST = 5, /* NULL where a cast would fail */
+    EXPR_NOT_NULL = 6, /* its argument; NULL is an error */
 
     EXPR_ADD = 10,
     EXPR_SUBTRACT = 11,
@@ -68,7 +68,7 @@ struct expr {
     struct type type;
     const char *text; /* as SQL, on one line, and cut short if it is long */
     uint32_t at;      /* the byte of the job at which it was written */
-    int size, depth;  /* of its tree, with a shared argument counted each time */
+    int size;         /* the terms in its tree, with a shared argument counted each time */
     struct expr **args;
     int arg_count;
     union {
@@ -85,6 +85,3 @@ void expr_mark_columns(const struct expr *expr, bool *used);
 
 /* Whether both compute the same thing in the same way, however they were spelt. */
 bool expr_equal(const struct expr *a, const struct expr *b);
-
-/* A copy with an array of arguments of its own, for a caller to replace some; or NULL. */
-struct expr *expr_copy(struct arena *arena, const struct expr *expr);

@@ -41,7 +41,8 @@ int64_t time_floor_months(int64_t time, int64_t months)
 
 int64_t time_ceil_months(int64_t time, int64_t months)
 {
-    return day_in_month((floor_div(month_number(date_of(time - 1)), months) + 1) * months, 1);
+    int64_t month = month_number(date_of(time - MS_PER_DAY));
+    return day_in_month((floor_div(month, months) + 1) * months, 1);
 }
 
 bool time_add_months(int64_t time, int64_t months, int64_t *out)

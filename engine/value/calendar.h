@@ -15,6 +15,7 @@
 
 enum {
     TIME_BITS = 54,  /* arithmetic keeps a time to this width, so windows of it cannot overflow */
+    DATE_BITS = 27,  /* the same for a date */
     TIME_DIGITS = 3, /* of a second */
     DAYS_PER_400_YEARS = 146097,
     DAYS_BEFORE_1970 = 719468, /* from 1 March 0000 */
@@ -66,13 +67,13 @@ ROW_INLINE int64_t time_truncate(int64_t time, int precision)
 }
 
 /* `count` is in seconds if `precision` is 0, and in milliseconds if it is 3. */
-ROW_INLINE bool time_from_int(int64_t count, int precision, int64_t *out)
+ROW_INLINE bool time_from_int(int64_t count, int64_t precision, int64_t *out)
 {
     return int_multiply(count, precision ? 1 : MS_PER_SECOND, 64, out) && *out >= TIME_FIRST &&
            *out <= TIME_LAST;
 }
 
-ROW_INLINE bool time_from_double(double count, int precision, int64_t *out)
+ROW_INLINE bool time_from_double(double count, int64_t precision, int64_t *out)
 {
     double time = precision ? count : count * MS_PER_SECOND;
     return time >= TIME_FIRST && time <= TIME_LAST && time_from_int((int64_t)time, 3, out);
@@ -84,8 +85,11 @@ ROW_INLINE int64_t time_floor(int64_t time, int64_t unit)
     return time - floor_mod(time - 3 * MS_PER_DAY, unit);
 }
 
+/* As in Flink, going up to a week, or to months, ignores the time of day. */
 ROW_INLINE int64_t time_ceil(int64_t time, int64_t unit)
 {
+    if (unit > MS_PER_DAY)
+        time = time_floor(time, MS_PER_DAY);
     return time_floor(time + unit - 1, unit);
 }
 

@@ -52,10 +52,15 @@ float decimal_to_float(int128 value, int scale)
     return result;
 }
 
+bool text_to_timestamp(struct str text, int64_t *out)
+{
+    return parse_timestamp(text, TIME_DIGITS, false, out);
+}
+
 bool text_to_date(struct str text, int64_t *out)
 {
     int64_t time = 0;
-    bool good = parse_timestamp(text, 0, false, &time);
+    bool good = text_to_timestamp(text, &time);
     *out = time_to_days(time);
     return good;
 }

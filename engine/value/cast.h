@@ -24,5 +24,6 @@ EXPORTED bool double_to_decimal(double value, int precision, int scale, int128 *
 EXPORTED double decimal_to_double(int128 value, int scale);
 EXPORTED float decimal_to_float(int128 value, int scale);
 
+EXPORTED bool text_to_timestamp(struct str text, int64_t *out);
 /* Also takes a timestamp, and gives its day. */
 EXPORTED bool text_to_date(struct str text, int64_t *out);

@@ -15,6 +15,11 @@ int fail_division(const char *sql)
     return error_set(EDOM, "division by zero in %s", sql);
 }
 
+int fail_null(const char *sql)
+{
+    return error_set(EDOM, "%s is NULL, but goes into a NOT NULL column", sql);
+}
+
 int fail_parse(const char *sql, const char *type, struct str text)
 {
     char shown[SHOWN_MAX + sizeof "..."];

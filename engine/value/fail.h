@@ -8,4 +8,5 @@
 
 EXPORTED COLD int fail_overflow(const char *sql, const char *type);
 EXPORTED COLD int fail_division(const char *sql);
+EXPORTED COLD int fail_null(const char *sql);
 EXPORTED COLD int fail_parse(const char *sql, const char *type, struct str text);

@@ -82,11 +82,17 @@ struct str text_trim(struct str text, struct str set)
 
 enum like_step { LIKE_MATCHED, LIKE_ANY, LIKE_FAILED };
 
+static bool starts_special(struct str pattern, struct str escape)
+{
+    return pattern.length && (pattern.bytes[0] == '%' || pattern.bytes[0] == '_' ||
+                              str_equal(take_character(&pattern), escape));
+}
+
 /* Takes one element from a pattern that is not empty, and from `text` what it matches. */
 static enum like_step like_step(struct str *text, struct str *pattern, struct str escape)
 {
     struct str wanted = take_character(pattern);
-    bool escaped = pattern->length && str_equal(wanted, escape);
+    bool escaped = str_equal(wanted, escape) && starts_special(*pattern, escape);
     if (escaped)
         wanted = take_character(pattern);
     else if (wanted.bytes[0] == '%')

@@ -21,7 +21,7 @@ EXPORTED struct str text_trim(struct str text, struct str set);
 EXPORTED struct str text_trim_start(struct str text, struct str set);
 EXPORTED struct str text_trim_end(struct str text, struct str set);
 
-/* `escape` is one character, or empty. */
+/* `escape` is one character, and stands for itself unless %, _ or another `escape` follows. */
 EXPORTED bool text_like(struct str text, struct str pattern, struct str escape);
 
 EXPORTED bool text_concat(struct arena *arena, struct str a, struct str b, struct str *out);

@@ -55,6 +55,15 @@ static inline int type_bits(struct type type)
     return type_is_integer(type) ? 8 << (type.kind - TYPE_TINYINT) : 64;
 }
 
+/* The most digits of an integer or a DECIMAL. */
+static inline int type_digits(struct type type)
+{
+    static const int digits[] = { 3, 5, 10, 19 };
+    if (type_is_integer(type))
+        return digits[type.kind - TYPE_TINYINT];
+    return type.kind == TYPE_DECIMAL ? type.precision : 1;
+}
+
 /* Whether they are the same but for NOT NULL. */
 static inline bool type_equal(struct type a, struct type b)
 {

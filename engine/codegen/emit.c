@@ -1,0 +1,135 @@
+#include "engine/codegen/emit.h"
+
+#include "base/error.h"
+
+enum { INDENT = 4, NAME_MAX_LENGTH = 24 };
+
+static void indent(struct emitter *e)
+{
+    buffer_printf(&e->code, "%*s", e->depth * INDENT, "");
+}
+
+void emit_line(struct emitter *e, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    indent(e);
+    buffer_vprintf(&e->code, format, args);
+    buffer_puts(&e->code, "\n");
+    va_end(args);
+}
+
+void emit_blank(struct emitter *e)
+{
+    buffer_puts(&e->code, "\n");
+}
+
+void emit_open(struct emitter *e, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    indent(e);
+    size_t start = e->code.length;
+    buffer_vprintf(&e->code, format, args);
+    buffer_puts(&e->code, e->code.length > start ? " {\n" : "{\n");
+    va_end(args);
+    e->depth++;
+}
+
+void emit_close(struct emitter *e)
+{
+    e->depth--;
+    emit_line(e, "}");
+}
+
+static bool is_printable(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
+/* Whether the two would open or close a comment, or start a trigraph. */
+static bool is_special_pair(char a, char b)
+{
+    return (a == '*' && b == '/') || (a == '/' && b == '*') || (a == '?' && b == '?');
+}
+
+void emit_comment(struct emitter *e, const char *text)
+{
+    indent(e);
+    buffer_puts(&e->code, "/* ");
+    for (const char *at = text; *at; at++) {
+        buffer_append(&e->code, is_printable(*at) ? at : ".", 1);
+        if (is_special_pair(at[0], at[1]))
+            buffer_puts(&e->code, " ");
+    }
+    buffer_puts(&e->code, " */\n");
+}
+
+/* Moves the text of a buffer into the arena. */
+static const char *keep(struct emitter *e, struct buffer *text)
+{
+    const char *kept = text->failed ? NULL : arena_copy(&e->arena, text->data, text->length);
+    buffer_free(text);
+    e->failed |= !kept;
+    return kept ? kept : "";
+}
+
+const char *emit_format(struct emitter *e, const char *format, ...)
+{
+    struct buffer text = { 0 };
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    return keep(e, &text);
+}
+
+/* Lower case and a leading letter keep clear of macros and of reserved names. */
+const char *emit_name(struct emitter *e, const char *hint)
+{
+    char stem[NAME_MAX_LENGTH];
+    int length = 0;
+    for (; *hint && length < NAME_MAX_LENGTH; hint++) {
+        char lower = (char)(*hint | 0x20);
+        if (lower >= 'a' && lower <= 'z')
+            stem[length++] = lower;
+        else if (length && *hint >= '0' && *hint <= '9')
+            stem[length++] = *hint;
+        else if (length && stem[length - 1] != '_')
+            stem[length++] = '_';
+    }
+    if (!length)
+        stem[length++] = 'v';
+    length -= stem[length - 1] == '_';
+    return emit_format(e, "%.*s_%d", length, stem, ++e->names);
+}
+
+/* An octal escape ends after three digits, where a hexadecimal one would take what follows. */
+const char *emit_literal(struct emitter *e, struct str text)
+{
+    struct buffer literal = { 0 };
+    buffer_puts(&literal, "\"");
+    for (size_t i = 0; i < text.length; i++) {
+        char byte = text.bytes[i];
+        if (byte == '"' || byte == '\\' || byte == '?')
+            buffer_printf(&literal, "\\%c", byte);
+        else if (is_printable(byte))
+            buffer_append(&literal, &byte, 1);
+        else
+            buffer_printf(&literal, "\\%03o", (unsigned char)byte);
+    }
+    buffer_puts(&literal, "\"");
+    return keep(e, &literal);
+}
+
+int emit_check(const struct emitter *e)
+{
+    return e->failed ? error_no_memory() : buffer_check(&e->code);
+}
+
+void emit_free(struct emitter *e)
+{
+    buffer_free(&e->code);
+    arena_free(&e->arena);
+    *e = (struct emitter){ 0 };
+}

@@ -1,0 +1,130 @@
+/* Walks an expression, and gives each operation in it a variable. */
+#include "engine/codegen/emit_step.h"
+
+/* Safe beside any operator: in parentheses, unless it is a name with members and subscripts. */
+static const char *enclose(struct emitter *e, const char *code)
+{
+    return strpbrk(code, " !&*+<=?^|~") ? emit_format(e, "(%s)", code) : code;
+}
+
+static struct operand emit_column(struct emitter *e, const struct expr *expr, struct operand column)
+{
+    bool nullable = column.null && !expr->type.not_null;
+    return (struct operand){ enclose(e, column.value), nullable ? enclose(e, column.null) : NULL };
+}
+
+static struct operand emit_call(const struct step *step)
+{
+    struct emitter *e = step->e;
+    const struct function *function = step->expr->function;
+    const char *call =
+        emit_format(e, "%s(%s%s", function->symbol,
+                    function->style == CALL_ALLOCATES ? "scratch, " : "", step->args[0]);
+    for (int i = 1; i < step->expr->arg_count; i++)
+        call = emit_format(e, "%s, %s", call, step->args[i]);
+    if (function->style == CALL_PLAIN)
+        return step_compute(step, emit_format(e, "%s)", call));
+    call = emit_format(e, "%s, &%s)", call, step->name);
+    if (function->style == CALL_OR_NULL)
+        return step_or_null(step, call);
+    if (function->style == CALL_CHECKED)
+        return step_or_overflow(step, call);
+    return step_or_return(step, call, "-ENOMEM");
+}
+
+static struct operand emit_not_null(const struct step *step)
+{
+    if (step->null)
+        emit_if(step->e, step->null, emit_format(step->e, "return fail_null(%s)", step_sql(step)));
+    return (struct operand){ step->args[0], NULL };
+}
+
+static struct operand emit_negation(const struct step *step)
+{
+    return step_compute(step, emit_format(step->e, "!%s", step->args[0]));
+}
+
+static const struct operation {
+    const char *name; /* for the variable */
+    struct operand (*emit)(const struct step *step);
+} operations[] = {
+    [EXPR_CALL] = { NULL, emit_call },
+    [EXPR_CAST] = { "cast", emit_cast },
+    [EXPR_TRY_CAST] = { "cast", emit_cast },
+    [EXPR_NOT_NULL] = { "checked", emit_not_null },
+    [EXPR_ADD] = { "sum", emit_arithmetic },
+    [EXPR_SUBTRACT] = { "difference", emit_arithmetic },
+    [EXPR_MULTIPLY] = { "product", emit_arithmetic },
+    [EXPR_DIVIDE] = { "quotient", emit_arithmetic },
+    [EXPR_REMAINDER] = { "remainder", emit_arithmetic },
+    [EXPR_NEGATE] = { "negative", emit_arithmetic },
+    [EXPR_EQUAL] = { "equal", emit_comparison },
+    [EXPR_NOT_EQUAL] = { "unequal", emit_comparison },
+    [EXPR_LESS] = { "less", emit_comparison },
+    [EXPR_LESS_EQUAL] = { "at_most", emit_comparison },
+    [EXPR_GREATER] = { "greater", emit_comparison },
+    [EXPR_GREATER_EQUAL] = { "at_least", emit_comparison },
+    [EXPR_IN] = { "among", emit_in },
+    [EXPR_GREATEST] = { "greatest", emit_extreme },
+    [EXPR_LEAST] = { "least", emit_extreme },
+    [EXPR_NOT] = { "not", emit_negation },
+};
+
+static const char *either_null(struct emitter *e, const char *a, const char *b)
+{
+    if (!a || !b || strcmp(a, b) == 0)
+        return a ? a : b;
+    const char *name = emit_name(e, "null");
+    emit_line(e, "bool %s = %s || %s;", name, a, b);
+    return name;
+}
+
+static struct operand emit_operation(struct emitter *e, const struct expr *expr,
+                                     const struct operand *columns)
+{
+    const struct operation *operation = &operations[expr->kind];
+    struct step step = { e, expr, .args = ARENA_NEW(&e->arena, const char *, expr->arg_count) };
+    if (!step.args) {
+        e->failed = true;
+        return (struct operand){ "", NULL };
+    }
+    for (int i = 0; i < expr->arg_count; i++) {
+        struct operand arg = emit_expr(e, expr->args[i], columns);
+        step.args[i] = arg.value;
+        step.null = either_null(e, step.null, arg.null);
+    }
+    step.name = emit_name(e, operation->name ? operation->name : expr->function->name);
+    return operation->emit(&step);
+}
+
+struct operand emit_expr(struct emitter *e, const struct expr *expr, const struct operand *columns)
+{
+    switch (expr->kind) {
+    case EXPR_COLUMN:
+        return emit_column(e, expr, columns[expr->column]);
+    case EXPR_LITERAL:
+        return (struct operand){ emit_constant(e, expr), NULL };
+    case EXPR_NULL:
+        return (struct operand){ emit_zero(expr->type), "true" };
+    case EXPR_IS_NULL: {
+        const char *null = emit_expr(e, expr->args[0], columns).null;
+        return (struct operand){ null ? emit_format(e, "(bool)%s", null) : "false", NULL };
+    }
+    case EXPR_AND:
+    case EXPR_OR:
+        return emit_connective(e, expr, columns);
+    case EXPR_CASE:
+        return emit_case(e, expr, columns);
+    case EXPR_COALESCE:
+        return emit_coalesce(e, expr, columns);
+    default:
+        return emit_operation(e, expr, columns);
+    }
+}
+
+const char *emit_is_true(struct emitter *e, struct operand condition)
+{
+    const char *value = enclose(e, condition.value);
+    return condition.null ? emit_format(e, "(!%s && %s)", enclose(e, condition.null), value)
+                          : value;
+}

@@ -1,0 +1,187 @@
+/* Comparisons, three-valued logic and choices. Most are spelt out in a few basic operations. */
+#include "engine/sql/call.h"
+
+static struct expr *predicate(const struct call *call, enum expr_kind kind,
+                              struct expr *const *args, int count)
+{
+    return build(&call->site, kind, TYPE(BOOLEAN), args, count);
+}
+
+/* The type in which `type` meets the other side. Exact numbers keep their own digits. */
+static struct type compared_as(struct type type, struct type common)
+{
+    if (type.kind == TYPE_NULL)
+        return common;
+    if (common.kind == TYPE_DECIMAL)
+        return decimal_of(type);
+    if (type_is_integer(common) || (type_is_timestamp(common) && type_is_timestamp(type)))
+        return type;
+    return common;
+}
+
+/* A string that is compared with a time is read as one, to the millisecond. */
+static struct type read_as(struct type type, struct type other)
+{
+    if (type.kind != TYPE_STRING || !type_is_time(other))
+        return type;
+    other.precision = type_is_timestamp(other) ? 9 : 0;
+    return other;
+}
+
+static struct expr *compare(const struct call *call, enum expr_kind kind, struct expr *a,
+                            struct expr *b)
+{
+    struct planner *p = call->site.planner;
+    struct type a_type = read_as(a->type, b->type), b_type = read_as(b->type, a->type), common;
+    if (!common_type(a_type, b_type, &common))
+        return site_refuse(&call->site, "CAST one side to the type of the other",
+                           "cannot compare %s with %s", type_name(a_type).text,
+                           type_name(b_type).text);
+    if (common.kind == TYPE_NULL)
+        return build_null(&call->site, TYPE(BOOLEAN));
+    return predicate(
+        call, kind,
+        ARGS(coerce(p, a, compared_as(a_type, common)), coerce(p, b, compared_as(b_type, common))));
+}
+
+static struct expr *comparison(struct call *call)
+{
+    return compare(call, call->kind, call->args[0], call->args[1]);
+}
+
+static struct expr *between(struct call *call)
+{
+    struct expr **args = call->args;
+    return predicate(call, call->kind,
+                     ARGS(compare(call, EXPR_GREATER_EQUAL, args[0], args[1]),
+                          compare(call, EXPR_LESS_EQUAL, args[0], args[2])));
+}
+
+/* An OR of equalities; but a list of literals needs the value computed only once. */
+static struct expr *in(struct call *call)
+{
+    struct expr **args = call->args;
+    bool literals = true;
+    for (int i = 1; i < call->count; i++) {
+        if (!(args[i] = compare(call, EXPR_EQUAL, args[0], args[i])))
+            return NULL;
+        literals = literals && args[i]->kind == EXPR_EQUAL &&
+                   args[i]->args[1]->kind == EXPR_LITERAL &&
+                   type_equal(args[i]->args[0]->type, args[1]->args[0]->type);
+    }
+    if (!literals)
+        return predicate(call, EXPR_OR, args + 1, call->count - 1);
+    args[0] = args[1]->args[0];
+    for (int i = 1; i < call->count; i++)
+        args[i] = args[i]->args[1];
+    return predicate(call, call->kind, args, call->count);
+}
+
+static struct expr *connective(struct call *call)
+{
+    for (int i = 0; i < call->count; i++)
+        if (!(call->args[i] = coerce_condition(call->site.planner, call->args[i])))
+            return NULL;
+    return predicate(call, call->kind, call->args, call->count);
+}
+
+static struct expr *test_null(const struct call *call, struct expr *arg)
+{
+    return predicate(call, EXPR_IS_NULL, ARGS(coerce_typed(call->site.planner, arg)));
+}
+
+static struct expr *is_null(struct call *call)
+{
+    return test_null(call, call->args[0]);
+}
+
+/* The kind is EXPR_NOT for IS FALSE. */
+static struct expr *is_truth(struct call *call)
+{
+    struct expr *arg = coerce_condition(call->site.planner, call->args[0]);
+    if (call->kind == EXPR_NOT)
+        arg = predicate(call, EXPR_NOT, ARGS(arg));
+    return predicate(call, EXPR_COALESCE, ARGS(arg, build_exact(&call->site, TYPE(BOOLEAN), 0)));
+}
+
+static struct expr *not_distinct(struct call *call)
+{
+    struct expr *a = call->args[0], *b = call->args[1];
+    struct expr *both_null =
+        predicate(call, EXPR_AND, ARGS(test_null(call, a), test_null(call, b)));
+    return predicate(call, EXPR_COALESCE, ARGS(compare(call, call->kind, a, b), both_null));
+}
+
+static struct expr *unified(struct call *call)
+{
+    struct type type;
+    if (call_unify(call, call->args, call->count, &type) < 0)
+        return NULL;
+    return build(&call->site, call->kind, type, call->args, call->count);
+}
+
+static struct expr *searched_case(struct call *call)
+{
+    struct planner *p = call->site.planner;
+    struct expr **args = call->args;
+    int last = call->count - 1, result_count = call->count / 2 + 1;
+    struct expr **results = ARENA_NEW(p->scratch, struct expr *, result_count);
+    struct type type;
+    if (!results)
+        return NULL;
+    for (int i = 0; i < result_count; i++)
+        results[i] = args[MIN(2 * i + 1, last)];
+    if (call_unify(call, results, result_count, &type) < 0)
+        return NULL;
+    for (int i = 0; i <= last; i++)
+        if (!(args[i] = i % 2 || i == last ? results[i / 2] : coerce_condition(p, args[i])))
+            return NULL;
+    return build(&call->site, call->kind, type, args, call->count);
+}
+
+static struct expr *simple_case(struct call *call)
+{
+    struct expr *value = *call->args++;
+    call->count--;
+    for (int i = 0; i < call->count - 1; i += 2)
+        if (!(call->args[i] = compare(call, EXPR_EQUAL, value, call->args[i])))
+            return NULL;
+    return searched_case(call);
+}
+
+static struct expr *null_if(struct call *call)
+{
+    struct expr *value = call->args[0];
+    if (value->type.kind == TYPE_NULL)
+        return value;
+    return build(&call->site, call->kind, value->type,
+                 ARGS(compare(call, EXPR_EQUAL, value, call->args[1]),
+                      build_null(&call->site, value->type), value));
+}
+
+const struct form logic_forms[] = {
+    { "=", 2, 2, comparison, EXPR_EQUAL },
+    { "<>", 2, 2, comparison, EXPR_NOT_EQUAL },
+    { "<", 2, 2, comparison, EXPR_LESS },
+    { "<=", 2, 2, comparison, EXPR_LESS_EQUAL },
+    { ">", 2, 2, comparison, EXPR_GREATER },
+    { ">=", 2, 2, comparison, EXPR_GREATER_EQUAL },
+    { "BETWEEN", 3, 3, between, EXPR_AND },
+    { "IN", 2, ANY_NUMBER, in, EXPR_IN },
+    { "AND", 2, ANY_NUMBER, connective, EXPR_AND },
+    { "OR", 2, ANY_NUMBER, connective, EXPR_OR },
+    { "NOT", 1, 1, connective, EXPR_NOT },
+    { "IS NULL", 1, 1, is_null, EXPR_IS_NULL },
+    { "IS TRUE", 1, 1, is_truth, EXPR_COALESCE },
+    { "IS FALSE", 1, 1, is_truth, EXPR_NOT },
+    { "IS NOT DISTINCT FROM", 2, 2, not_distinct, EXPR_EQUAL },
+    { "CASE", 3, ANY_NUMBER, searched_case, EXPR_CASE },
+    { "CASE OF", 4, ANY_NUMBER, simple_case, EXPR_CASE },
+    { "IF", 3, 3, searched_case, EXPR_CASE },
+    { "NULLIF", 2, 2, null_if, EXPR_CASE },
+    { "COALESCE", 1, ANY_NUMBER, unified, EXPR_COALESCE },
+    { "IFNULL", 2, 2, unified, EXPR_COALESCE },
+    { "GREATEST", 1, ANY_NUMBER, unified, EXPR_GREATEST },
+    { "LEAST", 1, ANY_NUMBER, unified, EXPR_LEAST },
+    { 0 },
+};

@@ -1,0 +1,144 @@
+#include "engine/sql/coerce.h"
+
+#include "engine/value/cast.h"
+#include "engine/value/parse.h"
+
+struct type decimal_of(struct type type)
+{
+    return (struct type){ TYPE_DECIMAL, (uint8_t)type_digits(type), type.scale, type.not_null };
+}
+
+/* If there are too many digits, those after the point give way. */
+static struct type common_decimal(struct type a, struct type b)
+{
+    int whole = MAX(type_digits(a) - a.scale, type_digits(b) - b.scale);
+    int scale = MIN(MAX(a.scale, b.scale), DECIMAL_DIGITS_MAX - whole);
+    return (struct type){ TYPE_DECIMAL, (uint8_t)(whole + scale), (uint8_t)scale, false };
+}
+
+/* Numbers and times are each numbered from the narrowest kind to the widest. */
+bool common_type(struct type a, struct type b, struct type *out)
+{
+    *out = a.kind > b.kind ? a : b;
+    if (a.kind == TYPE_NULL || b.kind == TYPE_NULL)
+        return true;
+    if (type_is_numeric(a) && type_is_numeric(b)) {
+        if (out->kind == TYPE_DECIMAL)
+            *out = common_decimal(a, b);
+        return true;
+    }
+    if (type_is_time(a) && type_is_time(b)) {
+        out->precision = MAX(a.precision, b.precision);
+        return true;
+    }
+    return a.kind == b.kind;
+}
+
+/* Flink's rules, but any integer may narrow, with a check, since a SUM here is always BIGINT. */
+bool can_assign(struct type from, struct type to)
+{
+    if (from.kind == to.kind || from.kind == TYPE_NULL)
+        return true;
+    if (type_is_integer(to))
+        return type_is_integer(from);
+    if (type_is_numeric(to))
+        return type_is_numeric(from) && !(from.kind == TYPE_DOUBLE && to.kind == TYPE_FLOAT);
+    return type_is_timestamp(from) && type_is_time(to);
+}
+
+static bool is_countable(struct type type)
+{
+    return type_is_numeric(type) || type.kind == TYPE_BOOLEAN;
+}
+
+static bool can_cast(struct type from, struct type to)
+{
+    return from.kind == TYPE_NULL || from.kind == TYPE_STRING || to.kind == TYPE_STRING ||
+           (is_countable(from) && is_countable(to)) || (type_is_time(from) && type_is_time(to));
+}
+
+static struct expr *time_literal(const struct site *site, struct str text, struct type to)
+{
+    int64_t value;
+    if (to.kind == TYPE_DATE
+            ? text_to_date(text, &value)
+            : parse_timestamp(text, to.precision, to.kind == TYPE_TIMESTAMP_LTZ, &value))
+        return build_exact(site, to, value);
+    return site_refuse(site, "write '2013-01-31', or '2013-01-31 05:15:00.000' to the millisecond",
+                       "cannot read '%.*s' as %s", (int)text.length, text.bytes,
+                       type_name(to).text);
+}
+
+/* The conversions that literals undergo all the time are made here, so that no row pays for them.
+ */
+static struct expr *convert(const struct site *site, enum expr_kind kind, struct expr *expr,
+                            struct type to)
+{
+    struct type from = expr->type;
+    int128 shifted;
+    if (type_equal(from, to))
+        return expr;
+    if (expr->kind == EXPR_NULL)
+        return build_null(site, to);
+    if (expr->kind == EXPR_LITERAL && kind == EXPR_CAST) {
+        bool exact = type_is_integer(from) || from.kind == TYPE_DECIMAL;
+        if (from.kind == TYPE_STRING && type_is_time(to))
+            return time_literal(site, expr->string, to);
+        if (exact && to.kind == TYPE_DOUBLE)
+            return build_real(site, to, decimal_to_double(expr->exact, from.scale));
+        if (exact && to.kind == TYPE_FLOAT)
+            return build_real(site, to, decimal_to_float(expr->exact, from.scale));
+        if (exact && to.kind == TYPE_DECIMAL &&
+            decimal_shift(expr->exact, to.scale - from.scale, to.precision, &shifted))
+            return build_exact(site, to, shifted);
+        if (type_is_integer(from) && type_is_integer(to) &&
+            int_fits((int64_t)expr->exact, type_bits(to)))
+            return build_exact(site, to, expr->exact);
+    }
+    return build(site, kind, to, ARGS(expr));
+}
+
+struct expr *coerce(struct planner *p, struct expr *expr, struct type to)
+{
+    return expr ? convert(&(struct site){ p, expr->text, expr->at }, EXPR_CAST, expr, to) : NULL;
+}
+
+struct expr *coerce_typed(struct planner *p, struct expr *expr)
+{
+    return expr && expr->type.kind == TYPE_NULL ? coerce(p, expr, TYPE(STRING)) : expr;
+}
+
+struct expr *coerce_condition(struct planner *p, struct expr *expr)
+{
+    if (expr && expr->type.kind != TYPE_BOOLEAN && expr->type.kind != TYPE_NULL)
+        return refuse_null(p->source, expr->at, "compare it with something",
+                           "a condition must be BOOLEAN, but %s is %s", expr->text,
+                           type_name(expr->type).text);
+    return coerce(p, expr, TYPE(BOOLEAN));
+}
+
+static const char *cast_advice(struct type from, struct type to)
+{
+    if (type_is_numeric(from) && type_is_time(to))
+        return "use TO_TIMESTAMP_LTZ(seconds, 0) or TO_TIMESTAMP_LTZ(milliseconds, 3)";
+    if (type_is_time(from) && type_is_numeric(to))
+        return "EXTRACT(EPOCH FROM t) gives the seconds since 1970";
+    return "docs/sql.md lists the conversions";
+}
+
+struct expr *coerce_cast(const struct site *site, enum expr_kind kind, struct expr *expr,
+                         const struct ast_type *to)
+{
+    static const struct function cut = { "VARCHAR", "text_prefix", CALL_PLAIN };
+    static const struct function pad = { "CHAR", "text_pad", CALL_ALLOCATES };
+    if (!expr)
+        return NULL;
+    if (!can_cast(expr->type, to->type))
+        return site_refuse(site, cast_advice(expr->type, to->type), "cannot cast %s to %s",
+                           type_name(expr->type).text, type_name(to->type).text);
+    expr = convert(site, kind, expr, to->type);
+    if (!expr || !to->length)
+        return expr;
+    return build_call(site, to->padded ? &pad : &cut, to->type,
+                      ARGS(expr, build_int(site, to->length)));
+}

@@ -1,0 +1,21 @@
+/* GROUP BY: builds the aggregation, and moves a query's expressions from below it to above it. */
+#pragma once
+
+#include "engine/sql/bind.h"
+
+struct group {
+    /* The caller fills these in. */
+    struct node *input;
+    uint32_t at;
+    struct expr **keys; /* as written, window columns and repeats included */
+    int key_count;
+    struct aggregates aggregates;
+
+    struct node *node;
+    int *key_columns; /* the column of `node` that holds each of `keys` */
+};
+
+int group_plan(struct planner *p, struct group *group);
+
+/* Rewrites an expression over the input as one over `group->node`; or gives NULL. */
+struct expr *group_lift(struct planner *p, const struct group *group, struct expr *expr);

@@ -1,0 +1,135 @@
+#include "engine/sql/nodes.h"
+
+#include "engine/sql/build.h"
+
+struct node *node_new(struct planner *p, uint32_t at, enum node_kind kind, struct node *input)
+{
+    int steps = 1;
+    for (const struct node *below = input; below; below = below->input)
+        steps++;
+    if (steps > SQL_STEPS_MAX)
+        return refuse_null(p->source, at,
+                           "each view, subquery and AND of a WHERE is a step; merge some",
+                           "the query has more than %d steps", SQL_STEPS_MAX);
+    struct node *node = ARENA_NEW(p->arena, struct node, 1);
+    if (!node)
+        return NULL;
+    node->kind = kind;
+    node->input = input;
+    if (input) {
+        node->columns = input->columns;
+        node->column_count = input->column_count;
+        node->updating = input->updating;
+    }
+    return node;
+}
+
+int node_reserve(struct planner *p, uint32_t at, struct node *node, int count)
+{
+    if (count > PLAN_COLUMNS_MAX)
+        return refuse(p->source, at, "select fewer", "this makes more than %d columns",
+                      PLAN_COLUMNS_MAX);
+    TRY(planner_spend(p, at, count));
+    node->columns = ARENA_NEW(p->arena, struct column, count);
+    node->column_count = count;
+    return node->columns ? 0 : error_code();
+}
+
+struct node *node_filter(struct planner *p, struct node *input, struct expr *condition)
+{
+    struct node *node = condition ? node_new(p, condition->at, NODE_FILTER, input) : NULL;
+    if (node)
+        node->condition = condition;
+    return node;
+}
+
+static bool changes_nothing(const struct node *input, const struct item *items, int count)
+{
+    if (count != input->column_count)
+        return false;
+    for (int i = 0; i < count; i++)
+        if (items[i].expr->kind != EXPR_COLUMN || items[i].expr->column != i ||
+            strcmp(items[i].name, input->columns[i].name) != 0)
+            return false;
+    return true;
+}
+
+struct node *node_project(struct planner *p, uint32_t at, struct node *input,
+                          const struct item *items, int count)
+{
+    if (changes_nothing(input, items, count))
+        return input;
+    struct node *node = node_new(p, at, NODE_PROJECT, input);
+    if (!node || node_reserve(p, at, node, count) < 0)
+        return NULL;
+    node->exprs = ARENA_NEW(p->arena, struct expr *, count);
+    if (!node->exprs)
+        return NULL;
+    for (int i = 0; i < count; i++) {
+        struct expr *expr = items[i].expr;
+        bool event_time = expr->kind == EXPR_COLUMN && input->columns[expr->column].event_time;
+        node->exprs[i] = expr;
+        node->columns[i] = (struct column){ items[i].name, expr->type, event_time };
+    }
+    return node;
+}
+
+static int check_names(const struct planner *p, const struct ast_name *names, int wanted)
+{
+    int count = 0;
+    for (const struct ast_name *name = names; name; name = name->next)
+        count++;
+    if (count != wanted)
+        return refuse(p->source, names->token->at, "give one name for each column",
+                      "%d names are given for %d columns", count, wanted);
+    for (const struct ast_name *name = names; name; name = name->next)
+        for (const struct ast_name *earlier = names; earlier != name; earlier = earlier->next)
+            if (strcmp(earlier->token->text, name->token->text) == 0)
+                return refuse(p->source, name->token->at, "give each column a name of its own",
+                              "the name '%s' is given twice", name->token->text);
+    return 0;
+}
+
+struct node *node_rename(struct planner *p, struct node *input, const struct ast_name *names)
+{
+    if (!input || !names)
+        return input;
+    struct item *items = ARENA_NEW(p->scratch, struct item, input->column_count);
+    if (!items || check_names(p, names, input->column_count) < 0)
+        return NULL;
+    int count = 0;
+    for (const struct ast_name *name = names; name; name = name->next, count++) {
+        items[count].name = name->token->text;
+        items[count].expr = node_column(p, name->token->at, input, count);
+        if (!items[count].expr)
+            return NULL;
+    }
+    return node_project(p, names->token->at, input, items, count);
+}
+
+struct expr *node_column(struct planner *p, uint32_t at, const struct node *node, int column)
+{
+    struct site site = { p, node->columns[column].name, at };
+    return build_column(&site, column, node->columns[column].type);
+}
+
+int column_index(const struct column *columns, int count, const char *name)
+{
+    for (int i = 0; i < count; i++)
+        if (strcmp(columns[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+int column_find(const struct planner *p, const struct column *columns, int count,
+                const struct token *name)
+{
+    int found = column_index(columns, count, name->text);
+    if (found >= 0)
+        return found;
+    struct guess guess = { .wanted = name->text };
+    for (int i = 0; i < count; i++)
+        guess_offer(&guess, columns[i].name);
+    return refuse(p->source, name->at, guess_hint(&guess, "columns").text, "unknown column '%s'",
+                  name->text);
+}

@@ -1,0 +1,42 @@
+/*
+ * Reads a table's WITH clause. A connector asks for each option that applies, and whatever is left
+ * over is then refused. An option that is absent leaves `*out` as it is.
+ */
+#pragma once
+
+#include "engine/sql/planner.h"
+
+struct options {
+    struct planner *planner;
+    const struct token *table; /* its name */
+    const struct ast_option *list;
+    bool taken[SQL_OPTIONS_MAX];
+    struct buffer absent; /* the keys asked for in vain, each with its zero byte */
+};
+
+/* Close them even if this fails. */
+int options_open(struct options *options, struct planner *p, const struct ast_statement *statement);
+void options_close(struct options *options);
+
+/* The value, or NULL. */
+const struct token *option_take(struct options *options, const char *key);
+int option_require(struct options *options, const char *key, const struct token **value);
+
+/* The index of the value among `choices`, which end with NULL. */
+int option_choice(struct options *options, const char *key, const char *const *choices, int *out);
+int option_flag(struct options *options, const char *key, bool *out);
+int option_int(struct options *options, const char *key, int64_t least, int64_t most, int64_t *out);
+int option_real(struct options *options, const char *key, double least, double most, double *out);
+
+int options_finish(const struct options *options, const char *connector);
+
+#define option_refuse(options, key, value, advice)                                                \
+    refuse((options)->planner->source, (value)->at, advice, "'%s' is not a valid value for '%s'", \
+           (value)->text, key)
+
+static inline struct str token_str(const struct token *token)
+{
+    return (struct str){ token->text, strlen(token->text) };
+}
+
+int plan_datagen(struct options *options, const struct ast_column *columns, struct table *table);

@@ -1,0 +1,200 @@
+/* The options of the datagen connector, with Flink's names and defaults. */
+#include <float.h>
+
+#include "engine/sql/options.h"
+#include "engine/sql/word.h"
+#include "engine/value/parse.h"
+#include "engine/value/scan.h"
+
+enum { ROWS_PER_SECOND = 10000, STRING_LENGTH = 100, PARTITIONS_MAX = 1024 };
+
+#define START_TIME INT64_C(946684800000) /* 2000-01-01 */
+#define MAX_PAST_LIMIT (INT64_C(1) << 48)
+
+/* One column's options, as they are read. */
+struct field {
+    struct options *options;
+    const struct ast_column *column;
+    struct type type;
+    struct datagen_field *out;
+};
+
+static struct hint key(const struct field *field, const char *name)
+{
+    return hint("fields.%s.%s", field->column->name->text, name);
+}
+
+static int refuse_order(const struct field *field, const char *low, const char *high)
+{
+    const struct token *value = option_take(field->options, key(field, high).text)
+                                    ?: option_take(field->options, key(field, low).text);
+    return refuse(field->options->planner->source, value->at, "give both, the smaller first",
+                  "'%s' is above '%s'", key(field, low).text, key(field, high).text);
+}
+
+/* The greatest whole number that the column holds. */
+static int64_t greatest(struct type type)
+{
+    if (type.kind == TYPE_DECIMAL)
+        return (int64_t)MIN(decimal_power(type.precision - type.scale) - 1, INT64_MAX);
+    return INT64_MAX >> (64 - type_bits(type));
+}
+
+static int read_range(const struct field *field, const char *low, const char *high)
+{
+    struct datagen_field *out = field->out;
+    int64_t most = greatest(field->type), least = -most - (field->type.kind != TYPE_DECIMAL);
+    out->min = least;
+    out->max = most;
+    TRY(option_int(field->options, key(field, low).text, least, most, &out->min));
+    TRY(option_int(field->options, key(field, high).text, least, most, &out->max));
+    return out->min > out->max ? refuse_order(field, low, high) : 0;
+}
+
+static int read_sequence(const struct field *field, int64_t *rows)
+{
+    const struct token *value;
+    if (!type_is_numeric(field->type) && field->type.kind != TYPE_STRING) {
+        value = option_take(field->options, key(field, "kind").text);
+        return option_refuse(field->options, key(field, "kind").text, value,
+                             "only numbers and strings can be a sequence");
+    }
+    TRY(option_require(field->options, key(field, "start").text, &value));
+    TRY(option_require(field->options, key(field, "end").text, &value));
+    TRY(read_range(field, "start", "end"));
+    int128 count = (int128)field->out->max - field->out->min + 1;
+    *rows = (int64_t)MIN(*rows, count);
+    return 0;
+}
+
+static int read_decimal(const struct field *field, const char *name, int64_t *out)
+{
+    struct hint full = key(field, name);
+    const struct token *value = option_take(field->options, full.text);
+    int128 scaled = *out;
+    if (value &&
+        (!parse_any_decimal(token_str(value), field->type.precision, field->type.scale, &scaled) ||
+         scaled != (int64_t)scaled))
+        return option_refuse(field->options, full.text, value,
+                             "write a number that fits the column, in at most 18 digits");
+    *out = (int64_t)scaled;
+    return 0;
+}
+
+static int read_decimal_range(const struct field *field)
+{
+    struct datagen_field *out = field->out;
+    out->max = (int64_t)MIN(decimal_power(field->type.precision) - 1, INT64_MAX);
+    TRY(read_decimal(field, "min", &out->min));
+    TRY(read_decimal(field, "max", &out->max));
+    return out->min > out->max ? refuse_order(field, "min", "max") : 0;
+}
+
+static int read_real_range(const struct field *field)
+{
+    struct datagen_field *out = field->out;
+    double most = field->type.kind == TYPE_FLOAT ? FLT_MAX : DBL_MAX;
+    out->real_max = most;
+    TRY(option_real(field->options, key(field, "min").text, -most, most, &out->real_min));
+    TRY(option_real(field->options, key(field, "max").text, -most, most, &out->real_max));
+    return out->real_min > out->real_max ? refuse_order(field, "min", "max") : 0;
+}
+
+static int read_length(const struct field *field)
+{
+    int declared = MIN(field->column->type.length, SQL_STRING_LENGTH_MAX);
+    field->out->length = declared ?: STRING_LENGTH;
+    TRY(option_int(field->options, key(field, "length").text, 1, declared ?: SQL_STRING_LENGTH_MAX,
+                   &field->out->length));
+    return option_flag(field->options, key(field, "var-len").text, &field->out->var_len);
+}
+
+/* A number, and a unit as Flink spells them; without one, milliseconds. */
+static bool parse_duration(const struct token *value, int64_t *out)
+{
+    static const struct {
+        const char *names;
+        int64_t length;
+    } units[] = {
+        { "ms milli millis millisecond milliseconds", 1 },
+        { "s sec secs second seconds", MS_PER_SECOND },
+        { "m min minute minutes", MS_PER_MINUTE },
+        { "h hour hours", MS_PER_HOUR },
+        { "d day days", MS_PER_DAY },
+    };
+    struct str rest = token_str(value);
+    struct str digits = scan_digits(&rest);
+    const char *unit = rest.bytes + strspn(rest.bytes, " ");
+    for (size_t i = 0; digits.length && i < COUNT_OF(units); i++)
+        if (!*unit || word_among(unit, units[i].names))
+            return int_multiply(scan_value(digits, MAX_PAST_LIMIT), units[i].length, 64, out) &&
+                   *out < MAX_PAST_LIMIT;
+    return false;
+}
+
+static int read_max_past(const struct field *field)
+{
+    struct hint full = key(field, "max-past");
+    const struct token *value = option_take(field->options, full.text);
+    if (value && !parse_duration(value, &field->out->max_past))
+        return option_refuse(field->options, full.text, value,
+                             "write a duration, such as '500 ms', '5 s', '10 min', '1 h' or '2 d'");
+    return 0;
+}
+
+static int read_field(const struct field *field, int64_t *rows)
+{
+    static const char *const kinds[] = { "random", "sequence", NULL };
+    struct type type = field->type;
+    int kind = 0;
+    TRY(option_choice(field->options, key(field, "kind").text, kinds, &kind));
+    field->out->sequence = kind;
+    if (field->out->sequence)
+        return read_sequence(field, rows);
+    TRY(option_real(field->options, key(field, "null-rate").text, 0, type.not_null ? 0 : 1,
+                    &field->out->null_rate));
+    if (type_is_integer(type))
+        return read_range(field, "min", "max");
+    if (type.kind == TYPE_DECIMAL)
+        return read_decimal_range(field);
+    if (type_is_floating(type))
+        return read_real_range(field);
+    if (type.kind == TYPE_STRING)
+        return read_length(field);
+    return type_is_timestamp(type) ? read_max_past(field) : 0;
+}
+
+static int read_table(struct options *options, struct datagen_options *datagen)
+{
+    int64_t partitions = 1, seed = 0;
+    TRY(option_int(options, "rows-per-second", 1, INT64_MAX, &datagen->rows_per_second));
+    TRY(option_int(options, "number-of-rows", 0, INT64_MAX, &datagen->rows));
+    TRY(option_int(options, "scan.parallelism", 1, PARTITIONS_MAX, &partitions));
+    TRY(option_int(options, "seed", INT64_MIN, INT64_MAX, &seed));
+    datagen->partitions = (int)partitions;
+    datagen->seed = (uint64_t)seed;
+    const struct token *start = option_take(options, "start-time");
+    if (start && !parse_any_timestamp(token_str(start), 9, true, &datagen->start_time))
+        return option_refuse(options, "start-time", start, "write '2000-01-01 00:00:00'");
+    return 0;
+}
+
+int plan_datagen(struct options *options, const struct ast_column *columns, struct table *table)
+{
+    struct datagen_options *datagen = &table->datagen;
+    *datagen = (struct datagen_options){
+        .rows_per_second = ROWS_PER_SECOND,
+        .rows = INT64_MAX,
+        .start_time = START_TIME,
+        .fields = ARENA_NEW(options->planner->arena, struct datagen_field, table->physical_count),
+    };
+    if (!datagen->fields)
+        return error_code();
+    TRY(read_table(options, datagen));
+    struct datagen_field *out = datagen->fields;
+    for (const struct ast_column *column = columns; column; column = column->next)
+        if (!column->computed)
+            TRY(read_field(&(struct field){ options, column, column->type.type, out++ },
+                           &datagen->rows));
+    return 0;
+}

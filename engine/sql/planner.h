@@ -1,0 +1,40 @@
+/* What the parts of the planner share. It turns each statement into nodes as it comes to it. */
+#pragma once
+
+#include "engine/sql/ast.h"
+#include "engine/sql/bounds.h"
+
+/* A table or a view. */
+struct relation {
+    const char *name;
+    const struct table *table; /* NULL for a view */
+    struct node *node;         /* its rows; every query that reads it shares this node */
+    struct relation *next;
+};
+
+struct planner {
+    const struct source *source;
+    struct arena *arena;   /* the plan's */
+    struct arena *scratch; /* for what the plan does not keep */
+    struct relation *relations;
+    int terms; /* planned so far */
+};
+
+/* Counts towards SQL_PLANNED_TERMS_MAX. */
+int planner_spend(struct planner *p, uint32_t at, int terms);
+
+/* The table or view of that name, or NULL. The second also refuses the name. */
+const struct relation *planner_lookup(const struct planner *p, const char *name);
+const struct relation *planner_find(const struct planner *p, const struct token *name);
+
+/* Each of these returns NULL on failure. */
+struct table *plan_table(struct planner *p, const struct ast_statement *statement);
+struct node *plan_scan(struct planner *p, const struct ast_statement *statement,
+                       const struct table *table);
+struct node *plan_query(struct planner *p, const struct ast_query *query);
+struct node *plan_window(struct planner *p, const struct ast_from *from, struct node *input);
+struct node *plan_insert(struct planner *p, const struct ast_statement *statement);
+struct node *plan_select(struct planner *p, const struct ast_query *query);
+
+/* Fills in a table's connector and its options. */
+int plan_connector(struct planner *p, const struct ast_statement *statement, struct table *table);

@@ -1,0 +1,37 @@
+/* The text of a job, and messages that point into it. A place is a byte offset in the user's file.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "engine/sql/hint.h"
+#include "engine/sql/sql.h"
+
+struct source {
+    const char *name;
+    struct str file;      /* as the user wrote it, less any byte order mark */
+    struct buffer text;   /* with each ${name} filled in, and spaces for comments */
+    struct buffer places; /* a uint32_t for each byte of `text`, and one for its end */
+};
+
+/* Close it even if this fails. */
+int source_open(struct source *source, const struct sql_input *input);
+void source_close(struct source *source);
+
+/* The place that a byte of `text` came from. */
+uint32_t source_place(const struct source *source, const char *byte);
+
+/* FILE:LINE:COLUMN, or NULL. */
+const char *source_describe(const struct source *source, uint32_t at, struct arena *arena);
+
+void source_report(const struct source *source, uint32_t at, const char *advice, const char *format,
+                   ...) PRINTF_LIKE(4, 5);
+
+/* Each of these records a mistake in the job, with a hint and then a format for the message. */
+#define refuse(source, at, ...)                 \
+    __extension__({                             \
+        source_report(source, at, __VA_ARGS__); \
+        -EINVAL;                                \
+    })
+#define refuse_null(source, at, ...) (source_report(source, at, __VA_ARGS__), NULL)
