@@ -1,0 +1,57 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+int path_format(struct path *path, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t length = (size_t)vsnprintf(path->text, sizeof path->text, format, args);
+    va_end(args);
+    if (length >= sizeof path->text)
+        return error_set(ENAMETOOLONG, "%.100s...: the path is too long", path->text);
+    return 0;
+}
+
+int folder_make(const char *path, unsigned mode)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return S_ISDIR(status.st_mode) ? 0 : error_set(ENOTDIR, "%s is not a folder", path);
+    if (errno != ENOENT || !*path)
+        return error_errno("cannot create the folder %s", path);
+
+    struct path parent;
+    const char *slash = strrchr(path, '/');
+    TRY(slash ? path_format(&parent, "%.*s", (int)MAX(slash - path, 1), path)
+              : path_format(&parent, "."));
+    TRY(folder_make(parent.text, mode));
+    if (mkdir(path, mode) < 0 && errno != EEXIST)
+        return error_errno("cannot create the folder %s", path);
+    return path_sync(parent.text);
+}
+
+int path_sync(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno("cannot open %s", path);
+    int result = fsync(fd) < 0 ? error_errno("cannot sync %s", path) : 0;
+    close(fd);
+    return result;
+}
+
+int file_install(const char *draft, const char *path, const char *folder)
+{
+    TRY(path_sync(draft));
+    if (rename(draft, path) < 0)
+        return error_errno("cannot rename %s to %s", draft, path);
+    return path_sync(folder);
+}
