@@ -1,0 +1,45 @@
+/*
+ * Rows found by key. A row is a heap block that holds its key, in whole words, and then its value;
+ * the block's tag is the number of key words. The heap may hold other blocks, with tag 0.
+ *
+ * The rows are the truth, and map_reindex() can make the index from them. The index is a linear
+ * hash table with one page for a bucket, so it grows by splitting one page at a time.
+ */
+#pragma once
+
+#include "state/heap.h"
+
+/* The heap roots that a map takes. Its user has the rest. */
+enum { MAP_ROOTS = 2 };
+
+struct map {
+    struct space heap, index;
+};
+
+struct map_key {
+    const uint64_t *words;
+    uint32_t count; /* at least 1 */
+};
+
+/* The address of the row, or 0. */
+uint64_t map_find(struct map *map, struct map_key key);
+
+/* Adds a row for a key that has none. Its value is `value_words` words of zeros. */
+uint64_t map_add(struct map *map, struct map_key key, size_t value_words);
+
+void map_remove(struct map *map, struct map_key key);
+
+static inline uint32_t map_key_words(struct map *map, uint64_t row)
+{
+    return heap_tag(&map->heap, row);
+}
+
+static inline uint64_t map_value(struct map *map, uint64_t row)
+{
+    return row + (uint64_t)map_key_words(map, row) * 8;
+}
+
+uint64_t map_count(struct map *map);
+
+/* Fills a blank index space from the rows. */
+void map_reindex(struct map *map);

@@ -1,0 +1,92 @@
+/*
+ * A pager owns the memory of some spaces, for one thread, and knows which pages have changed.
+ *
+ * Changes are numbered as they happen, so freezing them for a snapshot is O(1): the list of dirty
+ * pages becomes the frozen list. Another thread, the writer, then saves that list in order.
+ *
+ * Invariants:
+ * 1. A frozen frame does not change until the writer has counted it in `saved`. An owner that wants
+ *    to write to it sooner moves the page to a copy, and the old frame is freed once it is saved.
+ * 2. The owner freezes again only after the writer has saved the whole list.
+ * 3. Copies are bounded: the owner stops taking input while pager_must_wait().
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Stored format. */
+enum { PAGE_BYTES = 4096, SPACE_PAGES_MAX = 1 << 23 };
+
+/* Stored format. Unique in a job, whatever node or worker has the space. */
+struct space_name {
+    uint64_t owner; /* names an operator by what it computes */
+    uint32_t group; /* a key group, or 0 */
+    uint32_t part;  /* tells apart the spaces of one group */
+};
+
+/* The pages of a restored snapshot. Each space is asked for by its own thread only. */
+struct archive {
+    bool (*holds)(struct archive *archive, struct space_name name);
+    /* A page that was never written loads as zeros. */
+    int (*load)(struct archive *archive, struct space_name name, uint32_t page, void *frame);
+};
+
+struct change {
+    struct space_name space;
+    uint32_t page;
+    bool superseded; /* the page has moved to a copy; the writer does not read this */
+    char *frame;
+};
+
+struct changes {
+    struct change *list;
+    size_t count, capacity;
+    uint64_t first; /* the number of list[0] */
+};
+
+struct pager {
+    struct changes dirty, frozen;
+    atomic_size_t saved; /* entries of `frozen`; advanced by the writer */
+    size_t reclaimed;    /* entries of `frozen` whose superseded frames are freed */
+    size_t copies, copies_max;
+    struct archive *archive; /* or NULL */
+    struct slab *slabs;
+    size_t slab_left; /* unused frames in the newest slab */
+    char *free_frames;
+    size_t frames; /* in use */
+    struct error error;
+    _Alignas(8) char zeros[PAGE_BYTES];
+};
+
+void pager_open(struct pager *pager, struct archive *archive);
+void pager_close(struct pager *pager);
+
+/* Fails, for good, once an access to a space has. */
+static inline int pager_check(const struct pager *pager)
+{
+    return unlikely(pager->error.code) ? error_raise(&pager->error) : 0;
+}
+
+/* Makes `frozen` the pages changed since the last freeze, as they are now. */
+int pager_freeze(struct pager *pager);
+
+/* The writer's thread: the first `count` entries of `frozen` are no longer needed. */
+static inline void pager_saved(struct pager *pager, size_t count)
+{
+    atomic_store_explicit(&pager->saved, count, memory_order_release);
+}
+
+/* Frees the frames that the writer is done with, and tells whether too many are still held. */
+bool pager_must_wait(struct pager *pager);
+
+/* For spaces and what is built on them. */
+char *pager_take_frame(struct pager *pager);
+/* Lists `change`, with a copy in place of its frame if change `*number` is frozen and unsaved. */
+int pager_note_change(struct pager *pager, struct change *change, uint64_t *number);
+/* Keeps the thread's latest error, unless there is one already. Returns a page of zeros. */
+char *pager_fail(struct pager *pager);

@@ -1,0 +1,76 @@
+/*
+ * A space is a range of addresses, from 0, backed by pages. It reads as zeros until it is written.
+ * All operator state lives in spaces and refers to itself by address, so a snapshot is just pages.
+ *
+ * Invariants:
+ * 1. A space belongs to the thread of its pager.
+ * 2. A pointer from an accessor is good up to the end of its page, and until the next write to
+ *    the same space.
+ * 3. Accessors do not fail. If a page cannot be had, the pager keeps the error and the access goes
+ *    to a page of zeros. The owner asks pager_check() before it lets anything out.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/macros.h"
+#include "state/pager.h"
+
+struct page_slot {
+    char *frame;     /* NULL until first touched */
+    uint64_t change; /* the number of its latest entry in the pager's list of changes, or 0 */
+};
+
+struct space {
+    struct pager *pager;
+    struct space_name name;
+    struct page_slot *pages;
+    uint64_t page_count; /* of slots, touched or not */
+    bool stored;         /* the restored snapshot has pages of it */
+};
+
+void space_open(struct space *space, struct pager *pager, struct space_name name);
+void space_close(struct space *space);
+
+/* Whether nothing was ever written, which costs no page to find out. */
+static inline bool space_is_blank(const struct space *space)
+{
+    return !space->stored && space->page_count == 0;
+}
+
+const char *space_bring_in(struct space *space, uint64_t page);
+char *space_make_dirty(struct space *space, uint64_t page);
+
+ROW_INLINE const void *space_read(struct space *space, uint64_t address)
+{
+    uint64_t page = address / PAGE_BYTES;
+    if (likely(page < space->page_count && space->pages[page].frame))
+        return space->pages[page].frame + address % PAGE_BYTES;
+    return space_bring_in(space, page) + address % PAGE_BYTES;
+}
+
+ROW_INLINE void *space_write(struct space *space, uint64_t address)
+{
+    uint64_t page = address / PAGE_BYTES;
+    if (likely(page < space->page_count && space->pages[page].change >= space->pager->dirty.first))
+        return space->pages[page].frame + address % PAGE_BYTES;
+    return space_make_dirty(space, page) + address % PAGE_BYTES;
+}
+
+/* One word, at a multiple of 8. */
+ROW_INLINE uint64_t space_get(struct space *space, uint64_t address)
+{
+    return *(const uint64_t *)space_read(space, address);
+}
+
+ROW_INLINE void space_set(struct space *space, uint64_t address, uint64_t word)
+{
+    *(uint64_t *)space_write(space, address) = word;
+}
+
+/* These may cross pages. Storing what is already there dirties nothing. */
+void space_load(struct space *space, uint64_t address, void *to, size_t length);
+void space_store(struct space *space, uint64_t address, const void *from, size_t length);
+bool space_equals(struct space *space, uint64_t address, const void *bytes, size_t length);
