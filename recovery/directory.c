@@ -1,0 +1,184 @@
+#include "recovery/directory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int space_name_compare(struct space_name a, struct space_name b)
+{
+    if (a.owner != b.owner)
+        return a.owner < b.owner ? -1 : 1;
+    if (a.group != b.group)
+        return a.group < b.group ? -1 : 1;
+    return (a.part > b.part) - (a.part < b.part);
+}
+
+static int read_entries(struct directory *directory, const struct pagefile *file,
+                        struct page_ref *refs)
+{
+    size_t pages = directory->tree.pages;
+    char *bytes = buffer_room(&directory->entries, pages * PAGE_BYTES);
+    if (!bytes)
+        return error_code();
+    TRY(tree_list(file, &directory->tree, refs));
+    for (size_t i = 0; i < pages; i++)
+        TRY(pagefile_read(file, refs[i], bytes + i * PAGE_BYTES));
+    const struct directory_entry *entries = directory_entries(directory);
+    for (size_t i = 0; i < pages * PAGE_BYTES / sizeof *entries && entries[i].tree.pages; i++)
+        directory->entries.length += sizeof *entries;
+    return 0;
+}
+
+int directory_load(struct directory *directory, const struct pagefile *file, struct tree tree)
+{
+    *directory = (struct directory){ .tree = tree };
+    struct page_ref *refs = calloc(tree.pages + 1, sizeof *refs);
+    int result = refs ? read_entries(directory, file, refs) : error_no_memory();
+    free(refs);
+    return result;
+}
+
+void directory_free(struct directory *directory)
+{
+    buffer_free(&directory->entries);
+}
+
+/* The index of the first entry that is not before `name`. */
+static size_t position_of(const struct directory *directory, struct space_name name)
+{
+    size_t low = 0, high = directory_count(directory);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (space_name_compare(directory_entries(directory)[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct directory_entry *directory_find(const struct directory *directory, struct space_name name)
+{
+    size_t at = position_of(directory, name);
+    if (at == directory_count(directory))
+        return NULL;
+    struct directory_entry *entry = &directory_entries(directory)[at];
+    return space_name_compare(entry->name, name) == 0 ? entry : NULL;
+}
+
+static struct directory_entry *find_or_add(struct directory *directory, struct space_name name)
+{
+    struct directory_entry *entry = directory_find(directory, name);
+    if (entry || !buffer_room(&directory->entries, sizeof *entry))
+        return entry;
+    size_t at = position_of(directory, name);
+    entry = &directory_entries(directory)[at];
+    memmove(entry + 1, entry, (directory_count(directory) - at) * sizeof *entry);
+    directory->entries.length += sizeof *entry;
+    *entry = (struct directory_entry){ .name = name };
+    return entry;
+}
+
+/* A frozen page that is in the page file, and not yet in its tree. */
+struct written {
+    struct space_name space;
+    struct tree_leaf leaf;
+};
+
+static int compare_written(const void *left, const void *right)
+{
+    const struct written *a = left, *b = right;
+    int order = space_name_compare(a->space, b->space);
+    return order ? order : (a->leaf.page > b->leaf.page) - (a->leaf.page < b->leaf.page);
+}
+
+/* In the pager's order, so that it can reuse each frame as early as possible. */
+static int write_pages(struct pagefile *file, struct pager *pager, struct written *written)
+{
+    const struct change *changes = pager->frozen.list;
+    for (size_t i = 0, count = pager->frozen.count; i < count; i++) {
+        written[i] = (struct written){ changes[i].space, { .page = changes[i].page } };
+        TRY(pagefile_write(file, changes[i].frame, &written[i].leaf.ref));
+        pager_saved(pager, i + 1);
+    }
+    return 0;
+}
+
+static int update_trees(struct directory *directory, struct pagefile *file, struct written *written,
+                        struct tree_leaf *leaves, size_t count)
+{
+    qsort(written, count, sizeof *written, compare_written);
+    for (size_t from = 0, to = 0; from < count; from = to) {
+        struct space_name name = written[from].space;
+        for (; to < count && space_name_compare(written[to].space, name) == 0; to++)
+            leaves[to] = written[to].leaf;
+        struct directory_entry *entry = find_or_add(directory, name);
+        if (!entry)
+            return error_code();
+        TRY(tree_update(file, &entry->tree, leaves + from, to - from));
+    }
+    return 0;
+}
+
+static int write_pager(struct directory *directory, struct pagefile *file, struct pager *pager)
+{
+    size_t count = pager->frozen.count;
+    struct written *written = malloc((count + 1) * sizeof *written);
+    struct tree_leaf *leaves = malloc((count + 1) * sizeof *leaves);
+    int result = written && leaves ? write_pages(file, pager, written) : error_no_memory();
+    if (result == 0)
+        result = update_trees(directory, file, written, leaves, count);
+    free(written);
+    free(leaves);
+    return result;
+}
+
+/* Writes those of the directory's own pages that differ from the last snapshot's. */
+static int write_changed(struct directory *directory, struct pagefile *file, size_t pages,
+                         struct page_ref *old, struct tree_leaf *leaves)
+{
+    char *end = buffer_room(&directory->entries, PAGE_BYTES);
+    if (!end)
+        return error_code();
+    memset(end, 0, PAGE_BYTES);
+    TRY(tree_list(file, &directory->tree, old));
+    size_t count = 0;
+    for (uint32_t i = 0; i < pages; i++) {
+        const char *page = directory->entries.data + (size_t)i * PAGE_BYTES;
+        if (old[i].place && old[i].checksum == page_checksum(page))
+            continue;
+        leaves[count].page = i;
+        TRY(pagefile_write(file, page, &leaves[count++].ref));
+    }
+    return tree_update(file, &directory->tree, leaves, count);
+}
+
+int directory_write(struct directory *directory, struct pagefile *file, struct pager *const *pagers,
+                    size_t pager_count)
+{
+    for (size_t i = 0; i < pager_count; i++)
+        TRY(write_pager(directory, file, pagers[i]));
+
+    size_t pages = round_up(directory->entries.length, PAGE_BYTES) / PAGE_BYTES;
+    struct page_ref *old = calloc(pages + 1, sizeof *old);
+    struct tree_leaf *leaves = calloc(pages + 1, sizeof *leaves);
+    int result =
+        old && leaves ? write_changed(directory, file, pages, old, leaves) : error_no_memory();
+    free(old);
+    free(leaves);
+    return result;
+}
+
+int directory_keep(const struct directory *directory, struct pagefile *file)
+{
+    for (size_t i = 0; i < directory_count(directory); i++)
+        TRY(tree_keep(file, &directory_entries(directory)[i].tree));
+    return tree_keep(file, &directory->tree);
+}
+
+uint64_t directory_bytes(const struct directory *directory)
+{
+    uint64_t pages = 0;
+    for (size_t i = 0; i < directory_count(directory); i++)
+        pages += directory_entries(directory)[i].tree.pages;
+    return pages * PAGE_BYTES;
+}

@@ -1,0 +1,48 @@
+/*
+ * A node's part of one snapshot: the page table of each of its spaces, by name. The directory is
+ * itself stored in pages, under one tree, so that tree's root stands for the whole part.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "recovery/tree.h"
+#include "state/pager.h"
+
+/* Stored format: a directory is an array of these in order of name, padded with zeros. */
+struct directory_entry {
+    struct space_name name;
+    struct tree tree;
+};
+
+struct directory {
+    struct buffer entries;
+    struct tree tree;
+};
+
+int space_name_compare(struct space_name a, struct space_name b);
+
+int directory_load(struct directory *directory, const struct pagefile *file, struct tree tree);
+void directory_free(struct directory *directory);
+
+static inline struct directory_entry *directory_entries(const struct directory *directory)
+{
+    return (struct directory_entry *)directory->entries.data;
+}
+
+static inline size_t directory_count(const struct directory *directory)
+{
+    return directory->entries.length / sizeof(struct directory_entry);
+}
+
+/* Or NULL. */
+struct directory_entry *directory_find(const struct directory *directory, struct space_name name);
+
+/* Writes the frozen pages of these pagers, and all that leads to them; updates directory->tree. */
+int directory_write(struct directory *directory, struct pagefile *file, struct pager *const *pagers,
+                    size_t pager_count);
+
+/* Calls pagefile_keep() for every page of the part. */
+int directory_keep(const struct directory *directory, struct pagefile *file);
+
+/* The size of all spaces. */
+uint64_t directory_bytes(const struct directory *directory);

@@ -1,0 +1,30 @@
+/* What the nodes of a job agree on. All of it is stored format. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Number 0 stands for the start of the job. Numbers go on rising across incarnations. */
+struct snapshot_id {
+    uint64_t incarnation, number;
+};
+
+static inline bool snapshot_same(struct snapshot_id a, struct snapshot_id b)
+{
+    return a.incarnation == b.incarnation && a.number == b.number;
+}
+
+enum ending {
+    ENDING_NONE = 0,
+    ENDING_STOPPED = 1,  /* the last of its run; the job can go on from it */
+    ENDING_FINISHED = 2, /* all input is read and every window is closed */
+};
+
+enum { RECORD_TOTALS = 12 };
+
+/* Says that every node's part of a snapshot is durable. */
+struct commit_record {
+    struct snapshot_id id;
+    uint64_t ending;
+    uint64_t totals[RECORD_TOTALS]; /* the engine's counters, summed over the nodes */
+};

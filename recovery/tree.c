@@ -1,0 +1,87 @@
+#include "recovery/tree.h"
+
+#include "base/error.h"
+#include "state/pager.h"
+
+enum { FANOUT = PAGE_BYTES / sizeof(struct page_ref), FANOUT_BITS = 8 };
+_Static_assert(FANOUT == 1 << FANOUT_BITS, "a node is one page");
+
+/* How many pages a node of this height covers. */
+static uint64_t span_of(uint32_t height)
+{
+    return UINT64_C(1) << (FANOUT_BITS * height);
+}
+
+static int update(struct pagefile *file, struct page_ref *ref, uint32_t height,
+                  const struct tree_leaf *leaves, size_t count)
+{
+    TRY(pagefile_retire(file, *ref));
+    if (height == 0) {
+        *ref = leaves->ref;
+        return 0;
+    }
+    struct page_ref node[FANOUT];
+    uint64_t span = span_of(height - 1);
+    TRY(pagefile_read(file, *ref, node));
+    for (size_t from = 0, to = 0; from < count; from = to) {
+        uint64_t child = leaves[from].page / span;
+        while (to < count && leaves[to].page / span == child)
+            to++;
+        TRY(update(file, &node[child % FANOUT], height - 1, leaves + from, to - from));
+    }
+    return pagefile_write(file, node, ref);
+}
+
+int tree_update(struct pagefile *file, struct tree *tree, const struct tree_leaf *leaves,
+                size_t count)
+{
+    if (count == 0)
+        return 0;
+    tree->pages = MAX(tree->pages, leaves[count - 1].page + 1);
+    for (; span_of(tree->height) < tree->pages; tree->height++) {
+        struct page_ref node[FANOUT] = { tree->root };
+        if (tree->root.place)
+            TRY(pagefile_write(file, node, &tree->root));
+    }
+    return update(file, &tree->root, tree->height, leaves, count);
+}
+
+static int list(const struct pagefile *file, struct page_ref ref, uint32_t height,
+                struct page_ref *refs, uint64_t count)
+{
+    if (height == 0) {
+        *refs = ref;
+        return 0;
+    }
+    struct page_ref node[FANOUT];
+    uint64_t span = span_of(height - 1);
+    TRY(pagefile_read(file, ref, node));
+    for (uint64_t i = 0; i < FANOUT && i * span < count; i++)
+        if (node[i].place)
+            TRY(list(file, node[i], height - 1, refs + i * span, count - i * span));
+    return 0;
+}
+
+int tree_list(const struct pagefile *file, const struct tree *tree, struct page_ref *refs)
+{
+    return tree->pages ? list(file, tree->root, tree->height, refs, tree->pages) : 0;
+}
+
+static int keep(struct pagefile *file, struct page_ref ref, uint32_t height)
+{
+    if (!ref.place)
+        return 0;
+    TRY(pagefile_keep(file, ref));
+    if (height == 0)
+        return 0;
+    struct page_ref node[FANOUT];
+    TRY(pagefile_read(file, ref, node));
+    for (int i = 0; i < FANOUT; i++)
+        TRY(keep(file, node[i], height - 1));
+    return 0;
+}
+
+int tree_keep(struct pagefile *file, const struct tree *tree)
+{
+    return keep(file, tree->root, tree->height);
+}
