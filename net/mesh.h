@@ -44,7 +44,7 @@ struct mesh_config {
     int node_count, self;
     struct listener *listener;
     const char *transport; /* auto, verbs, shm or tcp */
-    const void *secret;
+    const void *secret;    /* not empty */
     size_t secret_length;
     uint8_t job[MESH_JOB_BYTES];           /* the same on every node */
     uint64_t incarnation;                  /* the newest that this node has taken part in */
@@ -72,7 +72,7 @@ const char *mesh_transport(const struct mesh *mesh);
 
 struct channel_spec {
     int from, to;                    /* nodes, which may be the same */
-    size_t bytes;                    /* a power of two, at least CHANNEL_BYTES_MIN */
+    size_t bytes;                    /* a power of two, from CHANNEL_BYTES_MIN to 1 GiB */
     struct waker *sender, *receiver; /* of the ends that are on this node */
     struct channel *channel;         /* set by mesh_start() */
 };
@@ -98,6 +98,9 @@ int mesh_send(struct mesh *mesh, int to, const void *bytes, size_t length);
 /*
  * 1 with a message, 0 if there is none, or -ECONNRESET once the mesh is broken and every message
  * that arrived before has been taken. The error names the node that was lost first, and how.
+ *
+ * A node that leaves by mesh_close() never overtakes a broadcast: what the others sent before they
+ * next found mesh_receive() empty arrives first. That wait lasts at most the silence limit.
  */
 int mesh_receive(struct mesh *mesh, struct mesh_message *message);
 

@@ -138,7 +138,7 @@ static void a_frozen_node_is_lost_and_rejoins_when_it_wakes(void **state)
     int victim = (int)random_below(&family.cluster->seed, NODES);
     uint64_t incarnation = await_working(&family, 0);
     assert_int_equal(kill(family.pids[victim], SIGSTOP), 0);
-    expect_loss(&family, victim, "");
+    expect_loss(&family, victim, "silent for");
     assert_int_equal(kill(family.pids[victim], SIGCONT), 0);
     await_working(&family, incarnation);
     end_family(&family);
