@@ -20,6 +20,14 @@ int path_format(struct path *path, const char *format, ...)
     return 0;
 }
 
+int path_exists(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0)
+        return 1;
+    return errno == ENOENT ? 0 : error_errno("cannot look for %s", path);
+}
+
 int folder_make(const char *path, unsigned mode)
 {
     struct stat status;

@@ -28,6 +28,8 @@ struct sealed {
     uint64_t checksum;
 };
 
+_Static_assert(sizeof(struct catalog_contents) == 232, "stored format, and free of padding");
+
 static uint64_t checksum_of(const struct catalog_contents *contents)
 {
     return XXH3_64bits(contents, sizeof *contents);
@@ -50,14 +52,21 @@ static int lock_folder(struct catalog *catalog, const char *folder)
     return 0;
 }
 
+/* Pages are written only after a first save, so to start afresh beside them would repeat output. */
+static int check_no_pages(const struct catalog *catalog, const char *folder, const char *how)
+{
+    int found = pagefile_exists(folder);
+    if (found <= 0)
+        return found;
+    return error_set(EBADMSG, "%s is %s, although the folder holds snapshot pages",
+                     catalog->path.text, how);
+}
+
 /* A pool whose creation was interrupted never opens, so it is made under another name. */
 static int create_pool(const struct catalog *catalog, const char *folder)
 {
-    struct path draft, pages;
-    TRY(path_format(&pages, "%s/pages-00000", folder));
-    if (access(pages.text, F_OK) == 0)
-        return error_set(EBADMSG, "%s is missing, although the folder holds snapshot pages",
-                         catalog->path.text);
+    struct path draft;
+    TRY(check_no_pages(catalog, folder, "missing"));
     TRY(path_format(&draft, "%s.new", catalog->path.text));
     unlink(draft.text);
     PMEMobjpool *pool = pmemobj_create(draft.text, LAYOUT, PMEMOBJ_MIN_POOL, 0600);
@@ -83,9 +92,6 @@ static int open_pool(struct catalog *catalog)
 
 static int read_contents(const struct catalog *catalog, struct catalog_contents *contents)
 {
-    *contents = (struct catalog_contents){ 0 };
-    if (OID_IS_NULL(*catalog->current))
-        return 0;
     const struct sealed *sealed = pmemobj_direct(*catalog->current);
     if (!sealed || catalog->current->off > PMEMOBJ_MIN_POOL - sizeof *sealed)
         return error_set(EBADMSG, "%s is damaged", catalog->path.text);
@@ -102,9 +108,14 @@ static int attach(struct catalog *catalog, const char *folder, struct catalog_co
 {
     TRY(lock_folder(catalog, folder));
     TRY(path_format(&catalog->path, "%s/catalog", folder));
-    if (access(catalog->path.text, F_OK) < 0)
-        TRY(create_pool(catalog, folder));
+    int found = path_exists(catalog->path.text);
+    TRY(found);
+    /* An earlier process may have died between naming a file and syncing the folder. */
+    TRY(found ? path_sync(folder) : create_pool(catalog, folder));
     TRY(open_pool(catalog));
+    *contents = (struct catalog_contents){ 0 };
+    if (OID_IS_NULL(*catalog->current))
+        return check_no_pages(catalog, folder, "empty");
     return read_contents(catalog, contents);
 }
 

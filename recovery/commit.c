@@ -65,8 +65,17 @@ static bool is_later(struct snapshot_id a, struct snapshot_id b)
 
 int commit_restore(struct commit *commit, const struct commit_greeting *greetings)
 {
+    *commit = (struct commit){ .mesh = commit->mesh,
+                               .store = commit->store,
+                               .node_count = commit->node_count,
+                               .self = commit->self,
+                               .interval = commit->interval };
     uint64_t members = 0;
     for (int node = 0; node < commit->node_count; node++) {
+        if ((greetings[node].folder_id != 0) != (commit->store != NULL))
+            return error_set(
+                EINVAL,
+                "only some nodes have a state folder; give --state to all of them or to none");
         members = hash_step(members, greetings[node].folder_id);
         if (is_later(greetings[node].newest.id, commit->newest.id))
             commit->newest = greetings[node].newest;

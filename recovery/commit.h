@@ -24,7 +24,7 @@
 /* What a node tells the others as it joins. */
 struct commit_greeting {
     struct commit_record newest;
-    uint64_t folder_id;
+    uint64_t folder_id; /* 0 without a store */
 };
 
 /* What the protocol asks of the node next. */

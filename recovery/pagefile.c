@@ -46,9 +46,9 @@ static size_t page_of(uint64_t place)
     return (place - 1) % (1 << SEGMENT_BITS);
 }
 
-static int segment_path(const struct pagefile *file, uint64_t segment, struct path *path)
+static int segment_path(const char *folder, uint64_t segment, struct path *path)
 {
-    return path_format(path, "%s/pages-%05lu", file->folder.text, segment);
+    return path_format(path, "%s/pages-%05lu", folder, segment);
 }
 
 static int map_segment(struct pagefile *file, const char *path)
@@ -81,7 +81,7 @@ static int add_segment(struct pagefile *file)
     if (file->count == SEGMENTS_MAX)
         return error_set(ENOSPC, "%s has reached its limit of 16 TiB", file->folder.text);
     TRY(path_format(&draft, "%s/pages.new", file->folder.text));
-    TRY(segment_path(file, file->count, &path));
+    TRY(segment_path(file->folder.text, file->count, &path));
     size_t length = pages_in(file->count) * PAGE_BYTES;
     unlink(draft.text);
     void *mapped =
@@ -98,12 +98,20 @@ static int map_existing(struct pagefile *file, const char *folder)
     TRY(path_format(&file->folder, "%s", folder));
     while (file->count < SEGMENTS_MAX) {
         struct path path;
-        TRY(segment_path(file, file->count, &path));
-        if (access(path.text, F_OK) < 0)
-            break;
+        TRY(segment_path(file->folder.text, file->count, &path));
+        int found = path_exists(path.text);
+        if (found <= 0)
+            return found;
         TRY(map_segment(file, path.text));
     }
     return 0;
+}
+
+int pagefile_exists(const char *folder)
+{
+    struct path path;
+    TRY(segment_path(folder, 0, &path));
+    return path_exists(path.text);
 }
 
 struct pagefile *pagefile_open(const char *folder)
@@ -133,18 +141,23 @@ uint64_t page_checksum(const void *page)
     return XXH3_64bits(page, PAGE_BYTES);
 }
 
-static int unusable(const struct pagefile *file, struct page_ref ref, const char *how)
+static int damaged(const struct pagefile *file, struct page_ref ref)
 {
     struct path path;
-    TRY(segment_path(file, segment_of(ref.place), &path));
-    return error_set(EBADMSG, "%s: page %zu of the snapshot is %s", path.text, page_of(ref.place),
-                     how);
+    TRY(segment_path(file->folder.text, segment_of(ref.place), &path));
+    return error_set(EBADMSG, "%s: page %zu of the snapshot is damaged", path.text,
+                     page_of(ref.place));
 }
 
-static bool exists(const struct pagefile *file, struct page_ref ref)
+static int check_place(const struct pagefile *file, struct page_ref ref)
 {
-    return segment_of(ref.place) < file->count &&
-           page_of(ref.place) < pages_in(segment_of(ref.place));
+    unsigned count = file->count;
+    if (segment_of(ref.place) < count)
+        return page_of(ref.place) < pages_in(segment_of(ref.place)) ? 0 : damaged(file, ref);
+    /* Files after a gap are not mapped, so it is the gap that the user must fill. */
+    struct path path;
+    TRY(segment_path(file->folder.text, count, &path));
+    return error_set(EBADMSG, "%s is missing, and the snapshot needs it", path.text);
 }
 
 int pagefile_read(const struct pagefile *file, struct page_ref ref, void *page)
@@ -153,11 +166,10 @@ int pagefile_read(const struct pagefile *file, struct page_ref ref, void *page)
         memset(page, 0, PAGE_BYTES);
         return 0;
     }
-    if (!exists(file, ref))
-        return unusable(file, ref, "missing");
+    TRY(check_place(file, ref));
     const struct segment *segment = file->segments[segment_of(ref.place)];
     memcpy(page, segment->pages + page_of(ref.place) * PAGE_BYTES, PAGE_BYTES);
-    return page_checksum(page) == ref.checksum ? 0 : unusable(file, ref, "damaged");
+    return page_checksum(page) == ref.checksum ? 0 : damaged(file, ref);
 }
 
 static uint64_t *taken_word(struct pagefile *file, uint64_t place)
@@ -236,8 +248,7 @@ void pagefile_free_all(struct pagefile *file)
 
 int pagefile_keep(struct pagefile *file, struct page_ref ref)
 {
-    if (!exists(file, ref))
-        return unusable(file, ref, "missing");
+    TRY(check_place(file, ref));
     *taken_word(file, ref.place) |= taken_bit(ref.place);
     return 0;
 }

@@ -20,6 +20,9 @@ struct page_ref {
 
 struct pagefile;
 
+/* Whether pages were ever written to the folder: 1, 0 or an error. */
+int pagefile_exists(const char *folder);
+
 struct pagefile *pagefile_open(const char *folder);
 void pagefile_close(struct pagefile *file);
 

@@ -8,6 +8,9 @@
 #include "base/files.h"
 #include "recovery/image.h"
 
+/* What may come next, besides a restore. A step that fails half-way leaves nothing else. */
+enum step { STEP_NONE, STEP_PREPARE, STEP_COMMIT };
+
 struct store {
     struct path folder;
     struct catalog *catalog;
@@ -16,15 +19,21 @@ struct store {
     struct image image;
     struct directory directory; /* of the newest snapshot, committed or not */
     bool free_space_known;
+    enum step next_step;
 };
+
+/* Until its first snapshot a folder holds nothing that another job or run could destroy. */
+static bool is_empty(const struct catalog_contents *contents)
+{
+    return contents->commit.id.number == 0 && contents->prepared_id.number == 0;
+}
 
 static int check_identity(struct store *store, struct job_identity wanted)
 {
     struct catalog_contents *contents = &store->contents;
     struct job_identity found = contents->identity;
     const char *folder = store->folder.text;
-    /* Until its first snapshot a folder holds nothing that another job could destroy. */
-    bool empty = contents->commit.id.number == 0 && contents->prepared_id.number == 0;
+    bool empty = is_empty(contents);
     if (!empty && found.job != wanted.job)
         return error_set(EINVAL,
                          "%s holds the state of a different job; run that job, or give "
@@ -90,27 +99,46 @@ const struct catalog_contents *store_contents(const struct store *store)
     return &store->contents;
 }
 
-static int save(struct store *store, const struct catalog_contents *contents)
+static int save(struct store *store, const struct catalog_contents *contents, enum step next_step)
 {
     TRY(catalog_save(store->catalog, contents));
     store->contents = *contents;
+    store->next_step = next_step;
     return 0;
 }
 
-/* Makes `commit` the committed snapshot of `contents`, and forgets any other. */
+static int begin_step(struct store *store, enum step step)
+{
+    if (store->next_step != step)
+        return error_set(EPROTO, "%s: a snapshot's steps came out of order", store->folder.text);
+    store->next_step = STEP_NONE;
+    return 0;
+}
+
+static void commit_prepared_part(struct catalog_contents *contents,
+                                 const struct commit_record *commit)
+{
+    contents->commit = *commit;
+    contents->committed = contents->prepared;
+    contents->prepared_id = (struct snapshot_id){ 0 };
+    contents->prepared = (struct tree){ 0 };
+}
+
+/*
+ * A prepared part that is not chosen stays until the next replaces it. This restart may yet fail,
+ * because the node that has its commit record came with an old copy of its folder.
+ */
 static int choose(const struct store *store, struct catalog_contents *contents,
                   const struct commit_record *commit)
 {
-    if (commit->id.number && snapshot_same(commit->id, contents->prepared_id))
-        contents->committed = contents->prepared;
-    else if (!snapshot_same(commit->id, contents->commit.id))
+    if (snapshot_same(commit->id, contents->commit.id))
+        return 0;
+    if (!commit->id.number || !snapshot_same(commit->id, contents->prepared_id))
         return error_set(EBADMSG,
-                         "%s lacks its part of snapshot %lu, which is committed; put "
-                         "back this node's state folder",
+                         "%s lacks its part of snapshot %lu, which is committed; put back this "
+                         "node's state folder",
                          store->folder.text, commit->id.number);
-    contents->commit = *commit;
-    contents->prepared_id = (struct snapshot_id){ 0 };
-    contents->prepared = (struct tree){ 0 };
+    commit_prepared_part(contents, commit);
     return 0;
 }
 
@@ -118,8 +146,9 @@ int store_restore(struct store *store, const struct commit_record *commit, uint6
                   uint64_t members)
 {
     struct catalog_contents next = store->contents;
+    store->next_step = STEP_NONE;
     TRY(choose(store, &next, commit));
-    if (commit->id.number && next.members != members)
+    if (!is_empty(&next) && next.members != members)
         return error_set(EBADMSG, "%s and the other nodes' state folders are not from the same run",
                          store->folder.text);
     next.incarnation = incarnation;
@@ -130,7 +159,7 @@ int store_restore(struct store *store, const struct commit_record *commit, uint6
     store->free_space_known = false;
     TRY(image_open(&store->image, store->file, next.committed));
     TRY(directory_load(&store->directory, store->file, next.committed));
-    return save(store, &next);
+    return save(store, &next, STEP_PREPARE);
 }
 
 struct archive *store_archive(struct store *store)
@@ -141,6 +170,7 @@ struct archive *store_archive(struct store *store)
 int store_prepare(struct store *store, struct snapshot_id id, struct pager *const *pagers,
                   size_t pager_count)
 {
+    TRY(begin_step(store, STEP_PREPARE));
     /* Put off until now, since it takes time that grows with the state. */
     if (!store->free_space_known) {
         pagefile_free_all(store->file);
@@ -153,14 +183,18 @@ int store_prepare(struct store *store, struct snapshot_id id, struct pager *cons
     struct catalog_contents next = store->contents;
     next.prepared_id = id;
     next.prepared = store->directory.tree;
-    return save(store, &next);
+    return save(store, &next, STEP_COMMIT);
 }
 
 int store_commit(struct store *store, const struct commit_record *commit)
 {
     struct catalog_contents next = store->contents;
-    TRY(choose(store, &next, commit));
-    TRY(save(store, &next));
+    TRY(begin_step(store, STEP_COMMIT));
+    if (!snapshot_same(commit->id, next.prepared_id))
+        return error_set(EPROTO, "%s: snapshot %lu is not the one that was prepared",
+                         store->folder.text, commit->id.number);
+    commit_prepared_part(&next, commit);
+    TRY(save(store, &next, STEP_PREPARE));
     pagefile_free_retired(store->file);
     return 0;
 }

@@ -4,7 +4,8 @@
  *
  *     store_restore, then any number of (store_prepare, store_commit)
  *
- * store_restore() may come again at any point. One thread makes these calls.
+ * store_restore() may come again at any point, and nothing else may after a failure. One thread
+ * makes these calls.
  */
 #pragma once
 

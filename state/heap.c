@@ -40,7 +40,7 @@ uint64_t heap_alloc(struct space *heap, size_t length, uint32_t tag)
 {
     if (unlikely(length > HEAP_BLOCK_MAX)) {
         error_record(EFBIG, "a key or value of %zu bytes is over the limit of 128 MiB", length);
-        pager_fail(heap->pager);
+        space_fail(heap);
         length = 0;
     }
     struct size_class class = class_of(length);

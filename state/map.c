@@ -108,6 +108,8 @@ static void index_row(struct map *map, uint64_t row, uint32_t hash)
     if (count > bucket_count(map) * MEAN_LOAD)
         split(map);
     while (!place(map, (uint64_t)hash << 32 | row / 8)) {
+        if (pager_check(map->heap.pager) < 0)
+            return; /* the heap may have stopped counting splits */
         if (bucket_count(map) > count) {
             error_record(EFBIG, "more than %d keys have the same hash", SLOTS - 1);
             pager_fail(map->heap.pager);

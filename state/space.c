@@ -50,19 +50,25 @@ static int bring_in(struct space *space, uint64_t page)
     return 0;
 }
 
+char *space_fail(struct space *space)
+{
+    space->page_count = 0;
+    return pager_fail(space->pager);
+}
+
 const char *space_bring_in(struct space *space, uint64_t page)
 {
-    return bring_in(space, page) < 0 ? pager_fail(space->pager) : space->pages[page].frame;
+    return bring_in(space, page) < 0 ? space_fail(space) : space->pages[page].frame;
 }
 
 char *space_make_dirty(struct space *space, uint64_t page)
 {
     if (bring_in(space, page) < 0)
-        return pager_fail(space->pager);
+        return space_fail(space);
     struct page_slot *slot = &space->pages[page];
     struct change change = { space->name, (uint32_t)page, false, slot->frame };
     if (pager_note_change(space->pager, &change, &slot->change) < 0)
-        return pager_fail(space->pager);
+        return space_fail(space);
     slot->frame = change.frame;
     return slot->frame;
 }

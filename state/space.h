@@ -3,11 +3,12 @@
  * All operator state lives in spaces and refers to itself by address, so a snapshot is just pages.
  *
  * Invariants:
- * 1. A space belongs to the thread of its pager.
+ * 1. A space belongs to the thread of its pager. A name is opened once for each restore.
  * 2. A pointer from an accessor is good up to the end of its page, and until the next write to
- *    the same space.
- * 3. Accessors do not fail. If a page cannot be had, the pager keeps the error and the access goes
- *    to a page of zeros. The owner asks pager_check() before it lets anything out.
+ *    the same space or the next freeze.
+ * 3. Accessors do not fail. If a page cannot be had, the pager keeps the error, and from then on
+ *    the whole space reads as zeros and drops writes: a list with only some of its links could be
+ *    a cycle. The owner asks pager_check() before it lets anything out.
  */
 #pragma once
 
@@ -34,7 +35,7 @@ struct space {
 void space_open(struct space *space, struct pager *pager, struct space_name name);
 void space_close(struct space *space);
 
-/* Whether nothing was ever written, which costs no page to find out. */
+/* Whether nothing is stored and nothing was touched, which costs no page to find out. */
 static inline bool space_is_blank(const struct space *space)
 {
     return !space->stored && space->page_count == 0;
@@ -42,6 +43,8 @@ static inline bool space_is_blank(const struct space *space)
 
 const char *space_bring_in(struct space *space, uint64_t page);
 char *space_make_dirty(struct space *space, uint64_t page);
+/* Gives up on the space, with the thread's latest error. Returns a page of zeros. */
+char *space_fail(struct space *space);
 
 ROW_INLINE const void *space_read(struct space *space, uint64_t address)
 {

@@ -12,6 +12,9 @@ struct path {
 /* Fails if the result is too long for a path. */
 int path_format(struct path *path, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* 1 or 0; or an error if that cannot be told, so that doubt is never taken for absence. */
+int path_exists(const char *path);
+
 /* Makes a folder and its parents where they are missing, durably. */
 int folder_make(const char *path, unsigned mode);
 
