@@ -1,0 +1,149 @@
+/* The head of the pipeline after an aggregation: partial results in, finished results out. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "engine/ops/fold.h"
+#include "engine/ops/window.h"
+#include "engine/ops/windows.h"
+#include "engine/runtime/inbox.h"
+#include "engine/runtime/worker.h"
+
+struct aggregate_head {
+    struct head head;
+    const struct node *node;
+    struct inbox inbox;
+    size_t absorbed; /* bytes of the inbox's frame */
+    bool closing;    /* windows, up to the inbox's watermark */
+    struct groups groups;
+    struct windows windows;
+};
+
+static struct aggregate_head *from_head(struct head *head)
+{
+    return CONTAINER_OF(head, struct aggregate_head, head);
+}
+
+/* Steps over `size` bytes of the frame, or returns NULL if it has fewer. */
+static void *advance(struct aggregate_head *self, size_t size)
+{
+    if (size > self->inbox.length - self->absorbed)
+        return NULL;
+    self->absorbed += size;
+    return self->inbox.data + self->absorbed - size;
+}
+
+/* The next partial of the frame, with its strings pointing into the frame; NULL if malformed. */
+static struct partial *next_partial(struct aggregate_head *self)
+{
+    const struct accumulator_code *code = self->groups.accumulators.code;
+    uint32_t least = self->node->grouping == GROUP_FOR_EVER ? 1 : 1 + KEY_WINDOW_WORDS;
+    struct partial *partial = advance(self, sizeof *partial);
+    if (!partial || partial->key_words < least || partial->group >= KEY_GROUPS ||
+        self->groups.index_of[partial->group] < 0 ||
+        !advance(self, ((size_t)code->words + partial->key_words) * 8))
+        return NULL;
+    struct str *strings = (struct str *)partial->words;
+    for (uint32_t i = 0; i < code->strings; i++) {
+        size_t length = strings[i].length;
+        const char *bytes = length <= self->inbox.length ? advance(self, round_up(length, 8)) : NULL;
+        if (!bytes)
+            return NULL;
+        if (strings[i].bytes)
+            strings[i].bytes = bytes;
+    }
+    return partial;
+}
+
+static int absorb(struct aggregate_head *self)
+{
+    struct groups *groups = &self->groups;
+    while (self->absorbed < self->inbox.length && groups_have_room(groups)) {
+        struct partial *partial = next_partial(self);
+        if (!partial)
+            return error_set(EPROTO, "another node sent a malformed partial result");
+        struct group *group = &groups->owned[groups->index_of[partial->group]];
+        struct map_key key = { partial->words + groups->accumulators.code->words,
+                               partial->key_words };
+        if (self->node->grouping == GROUP_FOR_EVER)
+            TRY(groups_update(groups, group, key, partial->words));
+        else
+            windows_add(&self->windows, group, key, partial->words);
+    }
+    return EVENT_BUSY;
+}
+
+static int close_windows(struct aggregate_head *self, struct stage *stage)
+{
+    struct window window = self->node->window;
+    int64_t watermark = self->inbox.watermark;
+    int finished = windows_close_before(
+        &self->windows, window_first_open(watermark, window.size, window.slide, window.offset));
+    if (finished <= 0 || self->groups.result_count)
+        return finished < 0 ? finished : EVENT_BUSY;
+    /* Every result still to come has a window_time above it. */
+    self->closing = false;
+    stage->watermark = watermark;
+    return EVENT_WATERMARK;
+}
+
+static int advance_state(struct aggregate_head *self, struct stage *stage)
+{
+    if (self->closing)
+        return close_windows(self, stage);
+    if (self->absorbed < self->inbox.length)
+        return absorb(self);
+    int event = inbox_next(&self->inbox);
+    if (event == EVENT_WATERMARK) {
+        self->closing = true;
+        return close_windows(self, stage);
+    }
+    if (event != EVENT_ROWS)
+        return event;
+    self->absorbed = 0;
+    stage_note_row(stage);
+    return absorb(self);
+}
+
+static int next(struct head *head, struct stage *stage)
+{
+    struct aggregate_head *self = from_head(head);
+    if (pager_must_wait(head->pager)) {
+        worker_wake_at(stage->worker, clock_now() + NS_PER_MS);
+        return EVENT_NONE;
+    }
+    groups_begin_batch(&self->groups);
+    int event = advance_state(self, stage);
+    TRY(pager_check(head->pager));
+    if (event < 0 || !self->groups.result_count)
+        return event;
+    stage->run.input = self->groups.results;
+    stage->run.rows = self->groups.result_count;
+    return EVENT_ROWS;
+}
+
+static void close_head(struct head *head)
+{
+    struct aggregate_head *self = from_head(head);
+    inbox_close(&self->inbox);
+    groups_close(&self->groups);
+    free(self);
+}
+
+struct head *aggregate_head_open(const struct aggregation *aggregation, int worker,
+                                 const struct lanes *from)
+{
+    struct aggregate_head *self = calloc(1, sizeof *self);
+    if (!self) {
+        error_no_memory();
+        return NULL;
+    }
+    self->head = (struct head){ .next = next, .close = close_head, .pager = &self->groups.pager };
+    self->node = aggregation->node;
+    if (inbox_open(&self->inbox, from) < 0 || groups_open(&self->groups, aggregation, worker) < 0) {
+        close_head(&self->head);
+        return NULL;
+    }
+    if (self->node->grouping != GROUP_FOR_EVER)
+        windows_open(&self->windows, &self->groups, self->node);
+    return &self->head;
+}

@@ -1,0 +1,164 @@
+#include "engine/ops/fold.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "engine/ops/aggregation.h"
+#include "engine/ops/window.h"
+
+enum {
+    /* The smallest partial takes 16 bytes, so the slots are never more than half full. */
+    TABLE_BYTES = FOLD_SLOTS / 2 * 16,
+    /* How many tables of rows to pass on before trying to fold again. */
+    PASSING_TABLES = 16,
+};
+
+/* How stale an updating result may get while its input is busy. */
+#define UPDATE_INTERVAL (50 * NS_PER_MS)
+
+struct fold_tail {
+    struct tail tail;
+    struct outbox outbox;
+    const struct node *node;
+    const struct accumulator_code *code;
+    int owners[KEY_GROUPS];
+    int64_t first_open; /* the window, as of the last watermark sent */
+    int64_t update_due;
+    int passing_left;
+    struct fold fold;
+};
+
+static struct fold_tail *from_tail(struct tail *tail)
+{
+    return CONTAINER_OF(tail, struct fold_tail, tail);
+}
+
+int fold_keep(struct fold *fold, struct str *kept, struct str text)
+{
+    char *copy = arena_take(&fold->strings, text.length + 1);
+    if (!copy)
+        return error_code();
+    *kept = (struct str){ memcpy(copy, text.bytes, text.length), text.length };
+    fold->output.limit -= MIN(fold->output.limit, text.length + 16);
+    return 0;
+}
+
+static int send_partial(struct fold_tail *self, const struct partial *partial, size_t size)
+{
+    const struct str *strings = (const struct str *)partial->words;
+    size_t total = size;
+    for (uint32_t i = 0; i < self->code->strings; i++)
+        total += round_up(strings[i].length, 8);
+    char *at = outbox_add(&self->outbox, self->owners[partial->group], total);
+    if (!at)
+        return error_code();
+    memcpy(at, partial, size);
+    memset(at + size, 0, total - size);
+    for (uint32_t i = 0; i < self->code->strings; i++) {
+        if (strings[i].length)
+            memcpy(at + size, strings[i].bytes, strings[i].length);
+        size += round_up(strings[i].length, 8);
+    }
+    return 0;
+}
+
+static void choose_to_pass(struct fold_tail *self, uint64_t partials)
+{
+    struct fold *fold = &self->fold;
+    if (fold->passing)
+        self->passing_left--;
+    else if (output_is_full(&fold->output) && fold->rows < partials + partials / 8)
+        self->passing_left = PASSING_TABLES;
+    fold->passing = self->passing_left > 0;
+}
+
+static int flush(struct fold_tail *self)
+{
+    struct fold *fold = &self->fold;
+    struct buffer *partials = &fold->output.bytes;
+    uint64_t count = 0;
+    for (size_t at = 0, size; at < partials->length; at += size, count++) {
+        const struct partial *partial = (const struct partial *)(partials->data + at);
+        size = sizeof *partial + ((size_t)self->code->words + partial->key_words) * 8;
+        TRY(send_partial(self, partial, size));
+        fold->slots[partial->slot] = 0;
+    }
+    choose_to_pass(self, count);
+    partials->length = 0;
+    fold->output.limit = TABLE_BYTES;
+    fold->rows = 0;
+    arena_reset(&fold->strings);
+    return 0;
+}
+
+/* Without windows no watermark flushes the table, so a pause in the input or the clock does. */
+static bool update_is_due(struct fold_tail *self, bool quiet)
+{
+    if (self->node->grouping != GROUP_FOR_EVER || !self->fold.rows)
+        return false;
+    int64_t now = clock_now();
+    if (!quiet && now < self->update_due)
+        return false;
+    self->update_due = now + UPDATE_INTERVAL;
+    return true;
+}
+
+static int pump(struct tail *tail, bool quiet)
+{
+    struct fold_tail *self = from_tail(tail);
+    if (!outbox_pump(&self->outbox))
+        return false;
+    if (!output_is_full(tail->output) && !update_is_due(self, quiet))
+        return true;
+    TRY(flush(self));
+    return outbox_pump(&self->outbox);
+}
+
+/* Only a watermark that closes a window is worth sending, and the partials go before it. */
+static int pass_watermark(struct tail *tail, int64_t watermark)
+{
+    struct fold_tail *self = from_tail(tail);
+    if (self->node->grouping == GROUP_FOR_EVER)
+        return 0;
+    struct window window = self->node->window;
+    int64_t first_open = window_first_open(watermark, window.size, window.slide, window.offset);
+    if (first_open == self->first_open)
+        return 0;
+    self->first_open = first_open;
+    TRY(flush(self));
+    return outbox_watermark(&self->outbox, watermark);
+}
+
+static int pass_barrier(struct tail *tail)
+{
+    struct fold_tail *self = from_tail(tail);
+    TRY(flush(self));
+    TRY(outbox_barrier(&self->outbox));
+    return true;
+}
+
+static void close_tail(struct tail *tail)
+{
+    struct fold_tail *self = from_tail(tail);
+    outbox_close(&self->outbox);
+    buffer_free(&self->fold.output.bytes);
+    arena_free(&self->fold.strings);
+    free(self);
+}
+
+struct tail *fold_tail_open(const struct aggregation *aggregation, const struct lanes *to)
+{
+    struct fold_tail *self = calloc(1, sizeof *self);
+    if ((self ? outbox_open(&self->outbox, to) : error_no_memory()) < 0) {
+        free(self);
+        return NULL;
+    }
+    self->tail = (struct tail){ pump, pass_watermark, pass_barrier, close_tail, &self->fold.output };
+    self->node = aggregation->node;
+    self->code = aggregation->code;
+    self->first_open = INT64_MIN;
+    self->fold.output.limit = TABLE_BYTES;
+    for (int group = 0; group < KEY_GROUPS; group++)
+        self->owners[group] = topology_owner(aggregation->topology, group);
+    return &self->tail;
+}

@@ -1,0 +1,90 @@
+#include "engine/ops/groups.h"
+
+#include <stdlib.h>
+
+int groups_open(struct groups *groups, const struct aggregation *aggregation, int worker)
+{
+    struct pager *pager = &groups->pager;
+    pager_open(pager, aggregation->archive);
+    TRY(accumulators_open(&groups->accumulators, aggregation->code));
+    groups->owned = calloc(KEY_GROUPS, sizeof *groups->owned);
+    if (!groups->owned)
+        return error_no_memory();
+    for (uint32_t i = 0; i < KEY_GROUPS; i++) {
+        groups->index_of[i] = -1;
+        if (topology_owner(aggregation->topology, (int)i) != worker)
+            continue;
+        struct group *group = &groups->owned[groups->count];
+        groups->index_of[i] = groups->count++;
+        uint64_t name = aggregation->name;
+        space_open(&group->map.heap, pager, (struct space_name){ name, i, PART_HEAP });
+        space_open(&group->map.index, pager, (struct space_name){ name, i, PART_INDEX });
+        space_open(&group->timers, pager, (struct space_name){ name, i, PART_TIMERS });
+    }
+    return 0;
+}
+
+void groups_close(struct groups *groups)
+{
+    for (int i = 0; i < groups->count; i++) {
+        space_close(&groups->owned[i].map.heap);
+        space_close(&groups->owned[i].map.index);
+        space_close(&groups->owned[i].timers);
+    }
+    free(groups->owned);
+    accumulators_close(&groups->accumulators);
+    pager_close(&groups->pager);
+}
+
+void groups_begin_batch(struct groups *groups)
+{
+    groups->result_count = 0;
+    arena_reset(&groups->accumulators.arena);
+}
+
+void *groups_new_accumulator(struct groups *groups)
+{
+    return arena_zeroed(&groups->accumulators.arena, groups->accumulators.bytes + 1);
+}
+
+uint64_t *groups_load_key(struct groups *groups, struct group *group, uint64_t row)
+{
+    size_t bytes = (size_t)map_key_words(&group->map, row) * 8;
+    uint64_t *key = pager_check(&groups->pager) < 0
+                        ? NULL
+                        : arena_take(&groups->accumulators.arena, bytes);
+    if (key)
+        space_load(&group->map.heap, row, key, bytes);
+    return key;
+}
+
+static void add_change(struct groups *groups, enum change_kind change, struct map_key key,
+                       const void *accumulator)
+{
+    groups->results[groups->result_count++] = (struct result){ change, 0, key.words, accumulator };
+}
+
+int groups_update(struct groups *groups, struct group *group, struct map_key key,
+                  const void *accumulator)
+{
+    struct accumulators *all = &groups->accumulators;
+    struct map *map = &group->map;
+    uint64_t row = map_find(map, key);
+    if (!row) {
+        row = map_add(map, key, all->code->words);
+        accumulator_store(all, &map->heap, map_value(map, row), accumulator);
+        add_change(groups, CHANGE_INSERT, key, accumulator);
+        return 0;
+    }
+    void *before = groups_new_accumulator(groups), *after = groups_new_accumulator(groups);
+    if (!before || !after)
+        return error_code();
+    accumulator_load(all, &map->heap, map_value(map, row), before);
+    all->code->merge(memcpy(after, before, all->bytes), accumulator);
+    if (memcmp(before, after, all->bytes) == 0)
+        return 0;
+    accumulator_store(all, &map->heap, map_value(map, row), after);
+    add_change(groups, CHANGE_UPDATE_BEFORE, key, before);
+    add_change(groups, CHANGE_UPDATE_AFTER, key, after);
+    return 0;
+}

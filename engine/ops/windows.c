@@ -1,0 +1,177 @@
+#include "engine/ops/windows.h"
+
+#include "engine/ops/sliding.h"
+#include "state/timers.h"
+
+/*
+ * Stored format. A queue is the value of a row whose window words are both QUEUE_MARK. The value
+ * starts with the address of the next such row, and the list begins at a root of the heap.
+ */
+#define QUEUE_MARK ((uint64_t)INT64_MIN)
+enum { ROOT_QUEUES = MAP_ROOTS, ROOT_NEXT_WINDOW };
+
+static int64_t next_due(struct group *group)
+{
+    struct space *heap = &group->map.heap;
+    if (!space_is_blank(heap) && space_get(heap, heap_root(ROOT_QUEUES)))
+        return (int64_t)space_get(heap, heap_root(ROOT_NEXT_WINDOW));
+    return timers_next(&group->timers);
+}
+
+void windows_open(struct windows *windows, struct groups *groups, const struct node *node)
+{
+    *windows = (struct windows){ .groups = groups, .cursor.group = groups->count };
+    windows->overlap = node->grouping == GROUP_BY_EVENT_TIME && node->window.size > node->window.slide;
+    for (int i = 0; i < groups->count; i++)
+        windows->due[i] = next_due(&groups->owned[i]);
+}
+
+void windows_add(struct windows *windows, struct group *group, struct map_key key,
+                 const void *accumulator)
+{
+    struct accumulators *all = &windows->groups->accumulators;
+    uint64_t row = map_find(&group->map, key);
+    if (!row) {
+        int64_t first = (int64_t)key.words[0];
+        int64_t *due = &windows->due[group - windows->groups->owned];
+        row = map_add(&group->map, key, all->code->words);
+        timers_add(&group->timers, (struct timer){ first, row });
+        *due = MIN(*due, first);
+    }
+    accumulator_add(all, &group->map.heap, map_value(&group->map, row), accumulator);
+}
+
+/* A partial result that has been taken out of state. */
+struct taken {
+    uint64_t *key;
+    uint32_t key_words;
+    void *accumulator;
+};
+
+static int take_earliest(struct groups *groups, struct group *group, struct taken *taken)
+{
+    struct map *map = &group->map;
+    uint64_t row = timers_take(&group->timers).what;
+    *taken = (struct taken){ groups_load_key(groups, group, row), map_key_words(map, row),
+                             groups_new_accumulator(groups) };
+    if (!taken->key || !taken->accumulator)
+        return error_code();
+    accumulator_load(&groups->accumulators, &map->heap, map_value(map, row), taken->accumulator);
+    accumulator_clear(&groups->accumulators, &map->heap, map_value(map, row));
+    map_remove(map, (struct map_key){ taken->key, taken->key_words });
+    return 0;
+}
+
+static void add_result(struct windows *windows, const uint64_t *key, const void *accumulator)
+{
+    windows->groups->results[windows->groups->result_count++] =
+        (struct result){ CHANGE_INSERT, windows->cursor.window, key + KEY_WINDOW_WORDS, accumulator };
+}
+
+/* These two return whether the group's part of the cursor's window is finished. */
+static int close_tumbling(struct windows *windows, struct group *group)
+{
+    while (timers_next(&group->timers) == windows->cursor.window) {
+        struct taken taken;
+        if (!groups_have_room(windows->groups))
+            return false;
+        TRY(take_earliest(windows->groups, group, &taken));
+        add_result(windows, taken.key, taken.accumulator);
+    }
+    return true;
+}
+
+static struct sliding queue_of(struct groups *groups, struct group *group, uint64_t row)
+{
+    return (struct sliding){ &groups->accumulators, &group->map.heap,
+                             map_value(&group->map, row) + 8 };
+}
+
+static int enqueue_earliest(struct groups *groups, struct group *group)
+{
+    struct map *map = &group->map;
+    struct taken taken;
+    TRY(take_earliest(groups, group, &taken));
+    int64_t last = (int64_t)taken.key[1];
+    taken.key[0] = taken.key[1] = QUEUE_MARK;
+    struct map_key key = { taken.key, taken.key_words };
+    uint64_t row = map_find(map, key);
+    if (!row) {
+        row = map_add(map, key, 1 + SLIDING_WORDS + groups->accumulators.code->words);
+        space_set(&map->heap, map_value(map, row), space_get(&map->heap, heap_root(ROOT_QUEUES)));
+        space_set(&map->heap, heap_root(ROOT_QUEUES), row);
+    }
+    sliding_add(queue_of(groups, group, row), last, taken.accumulator);
+    return 0;
+}
+
+/* Emits the queue at the cursor, and moves the cursor past it or removes it. */
+static int emit_queue(struct windows *windows, struct group *group, uint64_t row)
+{
+    struct groups *groups = windows->groups;
+    struct map *map = &group->map;
+    uint64_t *key = groups_load_key(groups, group, row);
+    void *total = groups_new_accumulator(groups);
+    if (!key || !total)
+        return error_code();
+    struct sliding queue = queue_of(groups, group, row);
+    sliding_take(queue, windows->cursor.window, total);
+    add_result(windows, key, total);
+    if (sliding_is_empty(queue)) {
+        space_set(&map->heap, windows->cursor.link, space_get(&map->heap, map_value(map, row)));
+        map_remove(map, (struct map_key){ key, map_key_words(map, row) });
+    } else {
+        windows->cursor.link = map_value(map, row);
+    }
+    return 0;
+}
+
+static int close_overlapping(struct windows *windows, struct group *group)
+{
+    struct space *heap = &group->map.heap;
+    while (timers_next(&group->timers) == windows->cursor.window)
+        TRY(enqueue_earliest(windows->groups, group));
+    if (!windows->cursor.link)
+        windows->cursor.link = heap_root(ROOT_QUEUES);
+    for (uint64_t row; (row = space_get(heap, windows->cursor.link));) {
+        if (!groups_have_room(windows->groups))
+            return false;
+        TRY(emit_queue(windows, group, row));
+    }
+    space_set(heap, heap_root(ROOT_NEXT_WINDOW), (uint64_t)windows->cursor.window + 1);
+    windows->cursor.link = 0;
+    return true;
+}
+
+/* Returns whether the cursor's window is finished in every group. */
+static int close_window(struct windows *windows)
+{
+    for (int *i = &windows->cursor.group; *i < windows->groups->count; ++*i) {
+        if (windows->due[*i] != windows->cursor.window)
+            continue;
+        struct group *group = &windows->groups->owned[*i];
+        int finished =
+            windows->overlap ? close_overlapping(windows, group) : close_tumbling(windows, group);
+        if (finished <= 0)
+            return finished;
+        windows->due[*i] = next_due(group);
+    }
+    return true;
+}
+
+int windows_close_before(struct windows *windows, int64_t first_open)
+{
+    for (;;) {
+        int finished = close_window(windows);
+        if (finished <= 0)
+            return finished;
+        TRY(pager_check(&windows->groups->pager));
+        int64_t earliest = TIMER_NONE;
+        for (int i = 0; i < windows->groups->count; i++)
+            earliest = MIN(earliest, windows->due[i]);
+        if (earliest >= first_open)
+            return true;
+        windows->cursor.window = earliest;
+        windows->cursor.group = 0;
+    }
+}

@@ -1,0 +1,64 @@
+/* What a generated pipeline and the runtime know of each other. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+#define WATERMARK_NONE INT64_MIN
+#define WATERMARK_END INT64_MAX
+
+enum change_kind { CHANGE_INSERT, CHANGE_UPDATE_BEFORE, CHANGE_UPDATE_AFTER, CHANGE_DELETE };
+
+enum { PIPELINE_LOOPS_MAX = 8 };
+
+/* Where a pipeline puts its rows. One row may overshoot the limit. */
+struct output {
+    struct buffer bytes;
+    size_t limit;
+};
+
+ROW_INLINE bool output_is_full(const struct output *output)
+{
+    return output->bytes.length >= output->limit;
+}
+
+struct row_counts {
+    uint64_t in, out, late, bad;
+};
+
+/*
+ * A pipeline's pass over a batch of rows. The pipeline returns early when its output is full, and
+ * the next call goes on from the cursor: `row`, and `copies` where one row becomes many.
+ */
+struct run {
+    const void *input; /* the batch, in the form that the pipeline's head gives it */
+    uint32_t row, rows;
+    int64_t copies[PIPELINE_LOOPS_MAX];
+
+    /* From a source with a WATERMARK. Row r is judged against MAX(watermark, marks[r]). */
+    int64_t watermark; /* the partition's, before this batch */
+    int64_t *times;    /* each row's event time */
+    int64_t *marks;    /* the largest WATERMARK value among the rows of this batch before r */
+
+    struct output *output;
+    struct arena scratch; /* emptied between calls */
+    struct row_counts counts;
+};
+
+/* An accumulator holds one group's aggregates. All zeros stands for no rows. */
+struct accumulator_code {
+    uint32_t words;
+    uint32_t strings; /* it starts with this many struct str, whose bytes are NULL for none */
+    void (*merge)(void *into, const void *from);
+};
+
+/* Generated code exports an array of these, `weir_pipelines`. On an error `row` is the culprit. */
+struct pipeline_code {
+    int (*run)(struct run *run);
+    int (*stamp)(struct run *run);       /* fills `times`, and `marks` up to marks[rows]; or NULL */
+    struct accumulator_code accumulator; /* of the aggregation that the pipeline ends in */
+};

@@ -1,0 +1,70 @@
+/*
+ * A stage is one pipeline on one worker: a head that yields batches, watermarks and barriers, the
+ * generated code, and a tail that takes its output away. Nothing in a stage waits. It takes no input
+ * while its tail has no room, which is how a slow sink slows the source.
+ *
+ * A stage belongs to its worker's thread, but for the fields that are marked.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "engine/runtime/pipeline.h"
+
+struct pager;
+struct stage;
+struct worker;
+
+enum event {
+    EVENT_NONE,      /* the input is quiet; the worker is woken when that changes */
+    EVENT_SOON,      /* the same, but another thread is about to change it */
+    EVENT_BUSY,      /* some work was done that has no output */
+    EVENT_ROWS,      /* stage->run holds a new batch */
+    EVENT_WATERMARK, /* stage->watermark has advanced */
+    EVENT_BARRIER,   /* all before the snapshot's cut has been yielded, and nothing after */
+};
+
+struct head {
+    /* An event, or an error. */
+    int (*next)(struct head *head, struct stage *stage);
+    /* The pipeline failed at stage->run.row. Returns 0 to report that later. May be NULL. */
+    int (*blame)(struct head *head, struct stage *stage);
+    void (*close)(struct head *head);
+    struct pager *pager; /* of its state, which is frozen at a barrier; or NULL */
+};
+
+struct tail {
+    /* Moves output on; all of it if `quiet`. Returns whether there is room for more. */
+    int (*pump)(struct tail *tail, bool quiet);
+    /* May be NULL. */
+    int (*watermark)(struct tail *tail, int64_t watermark);
+    /* Returns whether the barrier has passed; if not, it is called again. May be NULL. */
+    int (*barrier)(struct tail *tail);
+    void (*close)(struct tail *tail);
+    struct output *output;
+};
+
+struct stage {
+    struct worker *worker;
+    struct head *head;
+    const struct pipeline_code *code; /* NULL if the head yields no rows */
+    struct tail *tail;
+    struct run run;
+    int64_t watermark;
+    bool at_barrier;
+
+    /* The coordinator reads these; `counts_at_barrier` and the pager once `barriers` has risen. */
+    atomic_uint_fast64_t barriers;
+    struct row_counts counts_at_barrier;
+    _Atomic int64_t first_row_at; /* 0 until a row has been processed */
+};
+
+/* Does a bounded piece of work. Returns EVENT_NONE, EVENT_SOON, EVENT_BUSY or an error. */
+int stage_step(struct stage *stage);
+
+void stage_note_row(struct stage *stage);
+
+void stage_close(struct stage *stage);
+
+/* A tail that drops everything. */
+struct tail *blackhole_open(void);

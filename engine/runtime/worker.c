@@ -1,0 +1,117 @@
+#include "engine/runtime/worker.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+/* How long to poll for a turn that is about to come: a little more than a sleep and a wake cost. */
+enum { SPIN_NS = 50000 };
+
+int worker_open(struct worker *worker, int index, int stage_count, struct waker *coordinator)
+{
+    *worker = (struct worker){ .coordinator = coordinator, .index = index };
+    fileio_open(&worker->io);
+    TRY(waker_open(&worker->waker));
+    worker->stages = calloc((size_t)stage_count, sizeof *worker->stages);
+    if (!worker->stages)
+        return error_no_memory();
+    worker->stage_count = stage_count;
+    for (int i = 0; i < stage_count; i++)
+        worker->stages[i] = (struct stage){ .worker = worker, .watermark = WATERMARK_NONE };
+    return 0;
+}
+
+/* Returns the liveliest of the stages' events. */
+static int step_all(struct worker *worker)
+{
+    int liveliest = EVENT_NONE;
+    worker->deadline = NEVER;
+    fileio_reap(&worker->io);
+    for (int i = 0; i < worker->stage_count; i++) {
+        int event = stage_step(&worker->stages[i]);
+        if (event < 0)
+            return event;
+        liveliest = MAX(liveliest, event);
+    }
+    return liveliest;
+}
+
+static int sleep_if_idle(struct worker *worker)
+{
+    waker_arm(&worker->waker);
+    int event = step_all(worker);
+    if (event < 0 || event == EVENT_BUSY || worker->quit)
+        waker_disarm(&worker->waker);
+    else
+        waker_sleep(&worker->waker, fileio_fd(&worker->io), worker->deadline);
+    return event;
+}
+
+static int work(struct worker *worker)
+{
+    int64_t spin_until = 0;
+    while (!worker->quit) {
+        int event = step_all(worker);
+        if (event < 0)
+            return event;
+        if (event == EVENT_SOON && !spin_until)
+            spin_until = clock_now() + SPIN_NS;
+        if (event == EVENT_SOON && clock_now() < spin_until) {
+            sched_yield();
+            continue;
+        }
+        spin_until = 0;
+        if (event != EVENT_BUSY)
+            TRY(sleep_if_idle(worker));
+    }
+    return 0;
+}
+
+static void *thread_main(void *argument)
+{
+    struct worker *worker = argument;
+    pthread_setname_np(pthread_self(), "weir-worker");
+    /* Signals are for the program's own threads, and a closed pipe is to be an error. */
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+
+    if (work(worker) < 0) {
+        worker->error = *error_last();
+        worker->failed = true;
+        waker_wake(worker->coordinator);
+    }
+    fileio_drain(&worker->io);
+    return NULL;
+}
+
+int worker_start(struct worker *worker)
+{
+    errno = pthread_create(&worker->thread, NULL, thread_main, worker);
+    worker->started = errno == 0;
+    return worker->started ? 0 : error_errno("cannot start a worker thread");
+}
+
+void worker_quit(struct worker *worker)
+{
+    worker->quit = true;
+    waker_wake(&worker->waker);
+}
+
+void worker_join(struct worker *worker)
+{
+    if (worker->started)
+        pthread_join(worker->thread, NULL);
+    worker->started = false;
+}
+
+void worker_close(struct worker *worker)
+{
+    for (int i = 0; i < worker->stage_count; i++)
+        stage_close(&worker->stages[i]);
+    free(worker->stages);
+    fileio_close(&worker->io);
+    waker_close(&worker->waker);
+}

@@ -1,0 +1,39 @@
+/* A worker is a thread that steps one stage of every pipeline in turn, and sleeps when none can go. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/error.h"
+#include "base/waker.h"
+#include "engine/io/fileio.h"
+#include "engine/runtime/stage.h"
+
+struct worker {
+    struct waker waker;
+    struct waker *coordinator; /* woken when a barrier passes, the input ends or the worker fails */
+    int index;                 /* on its node */
+    struct stage *stages;      /* upstream ones first */
+    int stage_count;
+    struct fileio io;
+    int64_t deadline; /* of this round; see worker_wake_at() */
+
+    pthread_t thread;
+    bool started;
+    atomic_bool quit;
+    atomic_bool failed; /* `error` is set */
+    struct error error;
+};
+
+int worker_open(struct worker *worker, int index, int stage_count, struct waker *coordinator);
+int worker_start(struct worker *worker);
+/* Asks the thread to end wherever it is; and waits until it has. */
+void worker_quit(struct worker *worker);
+void worker_join(struct worker *worker);
+/* Closes its stages too. Takes a worker that failed to open. */
+void worker_close(struct worker *worker);
+
+/* For a stage that must be stepped again by `deadline` even if nothing wakes the worker. */
+static inline void worker_wake_at(struct worker *worker, int64_t deadline)
+{
+    worker->deadline = MIN(worker->deadline, deadline);
+}
