@@ -17,7 +17,8 @@ struct arena_block {
 
 void *arena_grow(struct arena *arena, size_t size)
 {
-    size_t room = MAX(arena->held, FIRST_BLOCK) + size;
+    /* Doubling the newest block soon leaves one that lasts a whole round between resets. */
+    size_t room = (arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK) + size;
     struct arena_block *block = malloc(sizeof *block + room);
     if (!block) {
         error_no_memory();
