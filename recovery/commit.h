@@ -9,7 +9,7 @@
  *
  * Invariants:
  * 1. Commit is recorded, never inferred. Nothing is published or freed before the record is
- * durable.
+ *    durable.
  * 2. One snapshot is in flight at a time.
  * 3. A restart hears from every node and takes the newest record. Every node has that snapshot,
  *    as committed or as prepared, and has persisted the choice before any node runs.

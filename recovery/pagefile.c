@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -51,21 +52,29 @@ static int segment_path(const char *folder, uint64_t segment, struct path *path)
     return path_format(path, "%s/pages-%05lu", folder, segment);
 }
 
+static int check_size(const char *path, size_t bytes)
+{
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return error_errno("cannot open %s", path);
+    if ((size_t)status.st_size != bytes)
+        return error_set(EBADMSG, "%s is damaged: it has %zu bytes, not %zu", path,
+                         (size_t)status.st_size, bytes);
+    return 0;
+}
+
 static int map_segment(struct pagefile *file, const char *path)
 {
     size_t pages = pages_in(file->count), length;
     int is_pmem;
+    TRY(check_size(path, pages * PAGE_BYTES));
     char *mapped = pmem_map_file(path, 0, 0, 0, &length, &is_pmem);
     if (!mapped)
         return error_errno("cannot map %s", path);
     struct segment *segment = calloc(1, sizeof *segment + pages / 8);
-    if (!segment || length != pages * PAGE_BYTES) {
+    if (!segment) {
         pmem_unmap(mapped, length);
-        free(segment);
-        return length == pages * PAGE_BYTES
-                   ? error_no_memory()
-                   : error_set(EBADMSG, "%s is damaged: it has %zu bytes, not %zu", path, length,
-                               pages * PAGE_BYTES);
+        return error_no_memory();
     }
     segment->pages = mapped;
     segment->is_pmem = is_pmem;

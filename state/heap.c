@@ -1,8 +1,8 @@
 #include "state/heap.h"
 
 enum {
-    EXACT_MAX =
-        256, /* up to here there is a class for every 8 bytes; then four for each doubling */
+    /* Up to here there is a class for every 8 bytes; then four for each doubling. */
+    EXACT_MAX = 256,
     EXACT_CLASSES = EXACT_MAX / 8,
     CLASSES = EXACT_CLASSES + 4 * (27 - 8),
 
