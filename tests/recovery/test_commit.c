@@ -1,0 +1,292 @@
+/*
+ * The commit protocol over a real mesh and real stores. The test's thread is every node's
+ * coordinator, and lets them take steps in a seeded order.
+ */
+#include <string.h>
+
+#include "recovery/commit.h"
+#include "tests/net/cluster.h"
+#include "tests/recovery/model.h"
+
+enum { NODES = 3 };
+
+static struct member {
+    struct path folder;
+    struct model model;
+    struct commit commit;
+    enum commit_order order; /* the latest */
+} members[NODES];
+
+static struct cluster *cluster;
+static uint64_t published; /* the newest snapshot that any node was told to publish */
+
+static void open_store(int node)
+{
+    struct member *member = &members[node];
+    model_close(&member->model);
+    assert_ok(model_open(&member->model, &member->folder, (struct job_identity){ 7, node, NODES }));
+}
+
+static void begin(void **state, int stores)
+{
+    cluster = cluster_of(state, NODES);
+    published = 0;
+    for (int i = 0; i < NODES; i++) {
+        model_close(&members[i].model);
+        members[i].folder = scratch_folder();
+        members[i].model.seed = random_next(&cluster->seed);
+        if (i < stores)
+            open_store(i);
+    }
+}
+
+static void join(int64_t interval)
+{
+    cluster_leave(cluster);
+    for (int i = 0; i < NODES; i++) {
+        struct store *store = members[i].model.store;
+        struct commit_greeting greeting = commit_greeting(store);
+        memcpy(cluster->nodes[i].config.greeting, &greeting, sizeof greeting);
+        cluster->nodes[i].config.incarnation = store ? store_contents(store)->incarnation : 0;
+    }
+    cluster_run(cluster, node_connect);
+    for (int i = 0; i < NODES; i++) {
+        members[i].commit = (struct commit){ .mesh = cluster->nodes[i].mesh,
+                                             .store = members[i].model.store,
+                                             .node_count = NODES,
+                                             .self = i,
+                                             .interval = interval };
+        members[i].order = ORDER_NONE;
+    }
+}
+
+static int restore(int node)
+{
+    struct commit_greeting greetings[NODES];
+    for (int i = 0; i < NODES; i++)
+        memcpy(&greetings[i], mesh_greeting(cluster->nodes[node].mesh, i), sizeof greetings[i]);
+    return commit_restore(&members[node].commit, greetings);
+}
+
+static void start(int64_t interval)
+{
+    join(interval);
+    for (int i = 0; i < NODES; i++) {
+        struct member *member = &members[i];
+        assert_ok(restore(i));
+        assert_true(snapshot_same(member->commit.newest.id, members[0].commit.newest.id));
+        if (member->model.store) {
+            model_attach(&member->model);
+            assert_true(member->commit.newest.id.number >= published);
+            assert_ok(model_check(&member->model, member->commit.newest.id.number));
+        }
+        assert_ok(commit_ready(&member->commit, 0));
+    }
+}
+
+static void cut(struct member *member)
+{
+    struct snapshot_id id = member->commit.record.id;
+    assert_int_equal(id.number, member->commit.newest.id.number + 1);
+    if (member->model.store) {
+        model_change(&member->model, id.number);
+        assert_ok(model_prepare(&member->model, id));
+    }
+    uint64_t totals[RECORD_TOTALS] = { 1, [RECORD_TOTALS - 1] = id.number };
+    assert_ok(commit_prepared(&member->commit, totals));
+}
+
+static void publish(struct member *member)
+{
+    const struct commit_record *record = &member->commit.record;
+    assert_int_equal(record->totals[0], NODES);
+    assert_int_equal(record->totals[RECORD_TOTALS - 1], NODES * record->id.number);
+    for (int i = 0; member->model.store && i < NODES; i++) {
+        const struct catalog_contents *stored = store_contents(members[i].model.store);
+        bool recorded = snapshot_same(stored->commit.id, record->id);
+        bool may_lag = i != 0 && i != member->commit.self;
+        assert_true(recorded || (may_lag && snapshot_same(stored->prepared_id, record->id)));
+    }
+    published = record->id.number;
+    assert_ok(commit_published(&member->commit));
+}
+
+/* Lets some node carry out its next order. */
+static void step(void)
+{
+    for (int64_t deadline = clock_now() + PATIENCE; clock_now() < deadline; nap(50000)) {
+        struct member *member = &members[random_below(&cluster->seed, NODES)];
+        int order = commit_next(&member->commit);
+        assert_ok(order);
+        if (order == ORDER_NONE)
+            continue;
+        assert_int_equal(order == ORDER_PUBLISH, member->order == ORDER_CUT);
+        member->order = order;
+        if (order == ORDER_CUT)
+            cut(member);
+        if (order == ORDER_PUBLISH)
+            publish(member);
+        return;
+    }
+    fail_msg("no node has an order");
+}
+
+static void step_until_all(enum commit_order order)
+{
+    for (int i = 0; i < NODES; i++)
+        while (members[i].order != order)
+            step();
+}
+
+static int await_failure(int node)
+{
+    int result = 0;
+    for (int64_t deadline = clock_now() + PATIENCE; !result && clock_now() < deadline; nap(50000))
+        result = commit_next(&members[node].commit);
+    return result;
+}
+
+static void a_crash_at_any_step_loses_nothing_that_was_published(void **state)
+{
+    begin(state, NODES);
+    for (int steps = 0; steps < 20; steps++) {
+        start(0);
+        for (int i = 0; i < steps; i++)
+            step();
+        /* One node is started again, and the others roll back in place. */
+        open_store((int)random_below(&cluster->seed, NODES));
+        if (steps % 3 == 0) { /* this restart is itself cut short */
+            join(0);
+            assert_ok(restore((int)random_below(&cluster->seed, NODES)));
+        }
+    }
+    start(0);
+    assert_true(published > 0);
+}
+
+static void stop_by(int node)
+{
+    start(NEVER);
+    assert_ok(commit_stop(&members[node].commit));
+    step_until_all(ORDER_END);
+}
+
+static void finish(void)
+{
+    start(NEVER);
+    for (int i = 0; i < NODES; i++)
+        assert_ok(commit_drained(&members[i].commit));
+    step_until_all(ORDER_END);
+    assert_int_equal(members[1].commit.newest.ending, ENDING_FINISHED);
+}
+
+static void a_stopped_job_resumes_and_a_finished_one_does_not(void **state)
+{
+    begin(state, NODES);
+    start(NEVER);
+    step_until_all(ORDER_RUN);
+    assert_int_equal(commit_deadline(&members[0].commit), NEVER);
+    assert_ok(commit_drained(&members[0].commit));
+    assert_ok(commit_drained(&members[2].commit));
+    assert_ok(commit_stop(&members[2].commit));
+    step_until_all(ORDER_END);
+    assert_int_equal(members[1].commit.newest.ending, ENDING_STOPPED);
+    finish();
+    assert_int_equal(published, 2);
+
+    start(0);
+    for (int i = 0; i < NODES; i++)
+        step();
+    for (int i = 0; i < NODES; i++)
+        assert_int_equal(members[i].order, ORDER_END);
+}
+
+static void a_job_ends_without_stores(void **state)
+{
+    begin(state, 0);
+    finish();
+    assert_int_equal(published, 1);
+}
+
+static void all_nodes_have_a_store_or_none(void **state)
+{
+    begin(state, NODES - 1);
+    join(NEVER);
+    for (int i = 0; i < NODES; i++)
+        assert_fails(restore(i), EINVAL, "only some nodes have a state folder");
+}
+
+static void a_lost_folder_stops_every_node(void **state)
+{
+    begin(state, NODES);
+    stop_by(1);
+    members[0].folder = scratch_folder();
+    open_store(0);
+    join(NEVER);
+    assert_fails(restore(0), EBADMSG, "lacks its part of snapshot 1");
+    assert_fails(restore(1), EBADMSG, "not from the same run");
+}
+
+static void a_folder_of_another_run_is_refused(void **state)
+{
+    begin(state, NODES);
+    stop_by(0);
+    struct path other = members[2].folder;
+    for (int i = 0; i < NODES; i++) {
+        members[i].folder = scratch_folder();
+        open_store(i);
+    }
+    published = 0;
+    stop_by(0);
+    members[2].folder = other;
+    open_store(2);
+    join(NEVER);
+    for (int i = 0; i < NODES; i++)
+        assert_fails(restore(i), EBADMSG, "not from the same run");
+}
+
+static void different_inputs_fail_every_node(void **state)
+{
+    begin(state, 0);
+    join(NEVER);
+    for (int i = 0; i < NODES; i++) {
+        assert_ok(restore(i));
+        assert_ok(commit_ready(&members[i].commit, i == 2));
+    }
+    assert_fails(await_failure(0), EINVAL, "different input files");
+    assert_false(members[0].commit.failed_elsewhere);
+    commit_fail(&members[0].commit, error_last());
+    node_leave(&cluster->nodes[0]);
+    for (int i = 1; i < NODES; i++) {
+        error_record(EIO, "an older error");
+        assert_fails(await_failure(i), EINVAL, "different input files");
+        assert_true(members[i].commit.failed_elsewhere);
+    }
+}
+
+static void a_node_that_leaves_breaks_the_round(void **state)
+{
+    begin(state, 0);
+    start(NEVER);
+    step_until_all(ORDER_RUN);
+    node_leave(&cluster->nodes[1]);
+    assert_fails(await_failure(0), ECONNRESET, "node b");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_crash_at_any_step_loses_nothing_that_was_published),
+        cmocka_unit_test(a_stopped_job_resumes_and_a_finished_one_does_not),
+        cmocka_unit_test(a_job_ends_without_stores),
+        cmocka_unit_test(all_nodes_have_a_store_or_none),
+        cmocka_unit_test(a_lost_folder_stops_every_node),
+        cmocka_unit_test(a_folder_of_another_run_is_refused),
+        cmocka_unit_test(different_inputs_fail_every_node),
+        cmocka_unit_test(a_node_that_leaves_breaks_the_round),
+    };
+    int result = run_variants((const char *const[]){ "shm", NULL }, tests, COUNT_OF(tests));
+    for (int i = 0; i < NODES; i++)
+        model_close(&members[i].model);
+    return result;
+}

@@ -1,0 +1,136 @@
+/* What snapshots hold, and what they cost. */
+#include <pthread.h>
+
+#include "tests/recovery/fixture.h"
+
+static void a_restore_equals_the_model(void **state)
+{
+    (void)state;
+    for (int life = 0; life < 12; life++) {
+        advance((int)random_below(&seed, 5));
+        uint64_t number = model_committed(&model);
+        /* Checked only now, so most pages come in after later snapshots have reused places. */
+        assert_ok(model_check(&model, number));
+        model_change(&model, number + 100);
+        if (random_below(&seed, 2))
+            assert_ok(model_prepare(&model, (struct snapshot_id){ 0, number + 1 }));
+        assert_ok(random_below(&seed, 2) ? restart() : model_restore(&model));
+        assert_int_equal(model_committed(&model), number);
+    }
+}
+
+static void a_prepared_part_can_be_chosen_later(void **state)
+{
+    (void)state;
+    struct commit_record record = { .id = { 1, 6 }, .totals = { 99 } };
+    advance(5);
+    model_change(&model, 6);
+    assert_ok(model_prepare(&model, record.id));
+    assert_ok(restart());
+    assert_ok(model_check(&model, 5));
+
+    struct commit_record other = { .id = { 2, 6 } };
+    assert_fails(store_restore(model.store, &other, 3, 0), EBADMSG, "lacks its part of snapshot 6");
+    assert_ok(store_restore(model.store, &record, 3, 0));
+    assert_ok(restart());
+    assert_ok(model_check(&model, 6));
+    assert_memory_equal(&store_contents(model.store)->commit, &record, sizeof record);
+}
+
+static void write_large_space(uint64_t word)
+{
+    for (uint64_t page = 0; page < MODEL_LARGE_PAGES; page++)
+        space_set(&model.spaces[0], page * PAGE_BYTES, word);
+}
+
+static uint64_t pages_in_next_snapshot(void)
+{
+    uint64_t before = store_bytes_written(model.store);
+    assert_ok(model_snapshot(&model));
+    return (store_bytes_written(model.store) - before) / PAGE_BYTES;
+}
+
+static void a_snapshot_writes_only_what_changed(void **state)
+{
+    (void)state;
+    assert_int_equal(pages_in_next_snapshot(), 0);
+    write_large_space(1);
+    assert_in_range(pages_in_next_snapshot(), MODEL_LARGE_PAGES, MODEL_LARGE_PAGES + 8);
+    assert_int_equal(store_state_bytes(model.store), MODEL_LARGE_PAGES * PAGE_BYTES);
+    assert_int_equal(pages_in_next_snapshot(), 0);
+
+    assert_ok(restart());
+    assert_int_equal(model.spaces[0].pager->frames, 0);
+    assert_int_equal(space_get(&model.spaces[0], 5 * PAGE_BYTES), 1);
+    space_set(&model.spaces[0], 300 * PAGE_BYTES, 2);
+    assert_int_equal(model.spaces[0].pager->frames, 2);
+    /* The page, two levels of its table, and the directory. */
+    assert_int_equal(pages_in_next_snapshot(), 1 + 2 + 1);
+}
+
+static void places_are_reused(void **state)
+{
+    (void)state;
+    /* The first three files have 1,792 places: room for two versions, and not for three. */
+    struct path fourth = path_in(&folder, "pages-00003");
+    for (uint64_t round = 1; round <= 12; round++) {
+        write_large_space(round);
+        if (round % 4)
+            assert_ok(model_snapshot(&model));
+        else
+            assert_ok(model_prepare(&model, (struct snapshot_id){ 0, round }));
+        if (round % 4 == 0)
+            assert_ok(restart());
+    }
+    assert_int_equal(path_exists(fourth.text), 0);
+}
+
+static void *prepare_frozen(void *record)
+{
+    struct pager *pagers[] = { &model.pagers[0], &model.pagers[1] };
+    if (store_prepare(model.store, ((struct commit_record *)record)->id, pagers, 2) < 0)
+        return NULL;
+    return store_commit(model.store, record) < 0 ? NULL : record;
+}
+
+static void the_stream_goes_on_during_a_snapshot(void **state)
+{
+    (void)state;
+    advance(8);
+    assert_ok(restart());
+    model_change(&model, 9);
+    for (uint64_t number = 9; number <= 20; number++) {
+        struct commit_record record = { .id = { 2, number } };
+        pthread_t writer;
+        void *done;
+        for (int i = 0; i < MODEL_PAGERS; i++)
+            assert_ok(pager_freeze(&model.pagers[i]));
+        assert_int_equal(pthread_create(&writer, NULL, prepare_frozen, &record), 0);
+        model_change(&model, number + 1);
+        pthread_join(writer, &done);
+        assert_non_null(done);
+    }
+    assert_ok(model_check(&model, 21));
+    assert_ok(restart());
+    assert_ok(model_check(&model, 20));
+}
+
+static void steps_out_of_order_are_refused(void **state)
+{
+    (void)state;
+    struct commit_record first = { .id = { 1, 1 } }, second = { .id = { 1, 2 } };
+    assert_fails(store_commit(model.store, &first), EPROTO, "out of order");
+    assert_ok(model_prepare(&model, first.id));
+    assert_fails(model_prepare(&model, second.id), EPROTO, "out of order");
+    assert_fails(store_commit(model.store, &second), EPROTO, "not the one that was prepared");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(a_restore_equals_the_model),           TEST(a_prepared_part_can_be_chosen_later),
+        TEST(a_snapshot_writes_only_what_changed),  TEST(places_are_reused),
+        TEST(the_stream_goes_on_during_a_snapshot), TEST(steps_out_of_order_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
