@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/error.h"
 
 #define WATERMARK_NONE INT64_MIN
 #define WATERMARK_END INT64_MAX
@@ -14,6 +15,9 @@
 enum change_kind { CHANGE_INSERT, CHANGE_UPDATE_BEFORE, CHANGE_UPDATE_AFTER, CHANGE_DELETE };
 
 enum { PIPELINE_LOOPS_MAX = 8 };
+
+/* The errno of a job that stopped at a row of its input. */
+enum { ERROR_BAD_ROW = EILSEQ };
 
 /* Where a pipeline puts its rows. One row may overshoot the limit. */
 struct output {

@@ -29,13 +29,15 @@ static int step_all(struct worker *worker)
     int liveliest = EVENT_NONE;
     worker->deadline = NEVER;
     fileio_reap(&worker->io);
+    uint64_t transfers = worker->io.finished;
     for (int i = 0; i < worker->stage_count; i++) {
         int event = stage_step(&worker->stages[i]);
         if (event < 0)
             return event;
         liveliest = MAX(liveliest, event);
     }
-    return liveliest;
+    /* A transfer that ended during the round may be one that an earlier stage waits for. */
+    return worker->io.finished == transfers ? liveliest : EVENT_BUSY;
 }
 
 static int sleep_if_idle(struct worker *worker)

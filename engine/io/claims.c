@@ -1,0 +1,244 @@
+#include "engine/io/claims.h"
+
+#include "base/clock.h"
+
+/* Enough to see a file's first row, and so where it stands among the others. */
+enum { GLANCE_LENGTH = 256 };
+
+/* Under a rate, a chunk is this many seconds of rows, and no more than CATCH_UP_NS is made up. */
+#define PACED_CHUNK_SECONDS 0.005
+#define CATCH_UP_NS (50 * NS_PER_MS)
+
+static bool goes_first(const struct source *source, const struct partition *a,
+                       const struct partition *b)
+{
+    if (a->stamped.watermark != b->stamped.watermark)
+        return a->stamped.watermark < b->stamped.watermark;
+    if (source->config.table->watermark && a->tickets != b->tickets)
+        return a->tickets < b->tickets;
+    return a->number < b->number;
+}
+
+/* A partition only ever moves back in the order, so the heap needs no other repair. */
+static void sift_down(struct source *source, struct partition *moved, size_t at)
+{
+    struct partition **heap = source->heap;
+    for (size_t child; (child = 2 * at + 1) < source->heap_count; at = child) {
+        child += child + 1 < source->heap_count && goes_first(source, heap[child + 1], heap[child]);
+        if (!goes_first(source, heap[child], moved))
+            break;
+        heap[at] = heap[child];
+        heap[at]->heap_index = at;
+    }
+    heap[at] = moved;
+    moved->heap_index = at;
+}
+
+void claims_begin(struct source *source, struct partition **partitions, size_t count)
+{
+    source->heap_count = count;
+    for (size_t i = count; i-- > 0;) {
+        partitions[i]->claimed = partitions[i]->stamped.offset;
+        sift_down(source, partitions[i], i);
+    }
+    source->drained = count == 0;
+}
+
+static bool is_unstamped(const struct seat *seat)
+{
+    return seat->claim.partition && !seat->claim.stamped;
+}
+
+static bool all_stamped(const struct source *source)
+{
+    for (int i = 0; i < source->config.worker_count; i++)
+        if (is_unstamped(&source->seats[i]))
+            return false;
+    return true;
+}
+
+/* The least over the unfinished partitions: those in the heap, and those on their last chunks. */
+static int64_t least_watermark(const struct source *source)
+{
+    int64_t least = source->heap_count ? source->heap[0]->stamped.watermark : WATERMARK_END;
+    for (int i = 0; i < source->config.worker_count; i++)
+        if (is_unstamped(&source->seats[i]))
+            least = MIN(least, source->seats[i].claim.partition->stamped.watermark);
+    return least;
+}
+
+static void wake_all(struct source *source)
+{
+    for (int i = 0; i < source->config.worker_count; i++)
+        waker_wake(source->seats[i].waker);
+}
+
+/* Wakes the worker whose turn comes after `claim`, and if asked those with no chunk. */
+static void wake_after(struct source *source, const struct claim *claim, bool idle_too)
+{
+    for (int i = 0; i < source->config.worker_count; i++) {
+        const struct claim *other = &source->seats[i].claim;
+        if (other->partition ? other->partition == claim->partition &&
+                                   other->ticket == claim->ticket + 1
+                             : idle_too)
+            waker_wake(source->seats[i].waker);
+    }
+}
+
+static void cut_if_ready(struct source *source)
+{
+    if (!source->cutting || !all_stamped(source))
+        return;
+    struct partition **partitions = (struct partition **)source->owned.data;
+    for (size_t i = 0; i < source->owned.length / sizeof *partitions; i++)
+        partitions[i]->at_cut = partitions[i]->stamped;
+    source->cut_watermark = least_watermark(source);
+    source->cutting = false;
+    source->cuts++;
+    wake_all(source);
+}
+
+void source_cut(struct source *source, bool last)
+{
+    pthread_mutex_lock(&source->lock);
+    source->cutting = true;
+    source->closed |= last;
+    cut_if_ready(source);
+    pthread_mutex_unlock(&source->lock);
+}
+
+static double length_of_a_row(const struct source *source)
+{
+    double guess = source->config.table->connector == CONNECTOR_DATAGEN ? 1 : 16;
+    return (source->pace.length + guess) / (source->pace.rows + 1);
+}
+
+static void charge(struct source *source, double rows)
+{
+    if (source->pace.rate > 0)
+        source->pace.due += rows / source->pace.rate * NS_PER_SECOND;
+}
+
+static bool is_due(struct source *source, int64_t *retry_at)
+{
+    if (source->pace.rate <= 0)
+        return true;
+    int64_t now = clock_now();
+    double earliest = (double)(source->claims ? now - CATCH_UP_NS : now);
+    source->pace.due = MAX(source->pace.due, earliest);
+    if (source->pace.due <= (double)now)
+        return true;
+    int64_t due = (int64_t)MIN(source->pace.due, (double)(now + NS_PER_SECOND));
+    *retry_at = MIN(*retry_at, due);
+    return false;
+}
+
+static uint64_t chunk_length(const struct source *source, const struct partition *partition)
+{
+    uint64_t length = MIN(source->chunk_length, partition->size - partition->claimed);
+    if (source->config.table->watermark && source->partition_count > 1 &&
+        partition->stamped.watermark == WATERMARK_NONE && partition->stamps < 16)
+        length = MIN(length, (uint64_t)GLANCE_LENGTH << partition->stamps);
+    if (source->pace.rate > 0) {
+        double rows = MAX(source->pace.rate * PACED_CHUNK_SECONDS, 1);
+        length = (uint64_t)MIN((double)length, rows * length_of_a_row(source) + 0.99);
+    }
+    return length;
+}
+
+static void take_chunk(struct source *source, struct seat *seat)
+{
+    struct partition *partition = source->heap[0];
+    uint64_t length = chunk_length(source, partition);
+    seat->claim = (struct claim){ .partition = partition,
+                                  .offset = partition->claimed,
+                                  .length = length,
+                                  .ticket = partition->tickets++,
+                                  .serial = source->claims++,
+                                  .charged = (double)length / length_of_a_row(source) };
+    charge(source, seat->claim.charged);
+    partition->claimed += length;
+    if (partition->claimed == partition->size)
+        partition = source->heap[--source->heap_count];
+    sift_down(source, partition, 0);
+}
+
+static int choose_next(struct source *source, struct seat *seat, int64_t *retry_at)
+{
+    bool owes_barrier = seat->barriers < source->cuts;
+    bool may_claim = !owes_barrier && !source->cutting && !source->closed && source->heap_count &&
+                     is_due(source, retry_at);
+    /* Other workers keep raising the watermark, so telling it must not crowd out the chunks. */
+    int64_t watermark = owes_barrier ? source->cut_watermark : least_watermark(source);
+    seat->just_told = watermark > seat->watermark && !(may_claim && seat->just_told);
+    if (seat->just_told) {
+        seat->watermark = watermark;
+        return EVENT_WATERMARK;
+    }
+    if (owes_barrier) {
+        seat->barriers++;
+        return EVENT_BARRIER;
+    }
+    if (!may_claim)
+        return EVENT_NONE;
+    take_chunk(source, seat);
+    return EVENT_ROWS;
+}
+
+int claim_next(struct source *source, struct seat *seat, int64_t *retry_at)
+{
+    pthread_mutex_lock(&source->lock);
+    if (seat->claim.partition && source->closed)
+        wake_all(source); /* one may be waiting in claim_fail() */
+    seat->claim.partition = NULL;
+    int event = choose_next(source, seat, retry_at);
+    pthread_mutex_unlock(&source->lock);
+    return event;
+}
+
+void claim_split(struct source *source, struct seat *seat)
+{
+    pthread_mutex_lock(&source->lock);
+    seat->claim.partition->splits++;
+    wake_after(source, &seat->claim, false);
+    pthread_mutex_unlock(&source->lock);
+}
+
+int64_t claim_stamp(struct source *source, struct seat *seat, struct position after, uint32_t rows)
+{
+    struct claim *claim = &seat->claim;
+    struct partition *partition = claim->partition;
+    pthread_mutex_lock(&source->lock);
+    int64_t before = partition->stamped.watermark;
+    partition->stamped = (struct position){ after.offset, MAX(before, after.watermark) };
+    partition->stamps++;
+    claim->stamped = true;
+    if (partition->claimed < partition->size)
+        sift_down(source, partition, partition->heap_index);
+
+    charge(source, rows - claim->charged);
+    source->pace.rows += rows;
+    source->pace.length += (double)claim->length;
+
+    wake_after(source, claim, true);
+    cut_if_ready(source);
+    if (!source->heap_count && all_stamped(source)) {
+        source->drained = true;
+        waker_wake(source->config.coordinator);
+    }
+    pthread_mutex_unlock(&source->lock);
+    return before;
+}
+
+bool claim_fail(struct source *source, struct seat *seat)
+{
+    bool first = true;
+    pthread_mutex_lock(&source->lock);
+    source->closed = true;
+    for (int i = 0; i < source->config.worker_count; i++) {
+        const struct claim *other = &source->seats[i].claim;
+        first &= !other->partition || other->serial >= seat->claim.serial;
+    }
+    pthread_mutex_unlock(&source->lock);
+    return first;
+}

@@ -1,0 +1,191 @@
+#include "engine/io/csv_header.h"
+
+#include <fcntl.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "engine/io/csv_index.h"
+#include "engine/io/fileio.h"
+#include "engine/runtime/pipeline.h"
+#include "engine/value/scan.h"
+
+#define NO_FIELD UINT32_MAX
+
+struct probe {
+    const struct table *table;
+    struct csv_dialect dialect;
+    struct csv_file *file;
+    struct buffer text;
+    size_t start, length; /* of the first row */
+    struct csv_index index;
+};
+
+static bool starts_with(struct str text, struct str prefix)
+{
+    return text.length >= prefix.length && memcmp(text.bytes, prefix.bytes, prefix.length) == 0;
+}
+
+static int check_encoding(struct str text)
+{
+    if (starts_with(text, STR("\x1f\x8b")) || starts_with(text, STR("PK\3\4")) ||
+        starts_with(text, STR("\x28\xb5\x2f\xfd")))
+        return error_set(ERROR_BAD_ROW, "the file is compressed, or a workbook; save it as CSV");
+    if (starts_with(text, STR("\xff\xfe")) || starts_with(text, STR("\xfe\xff")) ||
+        memchr(text.bytes, 0, MIN(text.length, 2)))
+        return error_set(ERROR_BAD_ROW, "the file is UTF-16, or not text; save it as UTF-8");
+    const char *carriage_return = memchr(text.bytes, '\r', text.length);
+    if (carriage_return && carriage_return + 2 < text.bytes + text.length &&
+        !memchr(text.bytes, '\n', text.length))
+        return error_set(ERROR_BAD_ROW, "its lines end with CR alone; save it with LF or CRLF");
+    return 0;
+}
+
+static int read_start(struct probe *p, int fd, size_t length, bool whole)
+{
+    p->text.length = 0;
+    char *text = buffer_room(&p->text, length + 1 + CSV_PADDING);
+    if (!text)
+        return error_code();
+    errno = transfer_now(&(struct transfer){ .fd = fd, .at = text, .left = length });
+    if (errno)
+        return error_errno("cannot read it");
+    TRY(check_encoding((struct str){ text, length }));
+    text[length] = '\n';
+    text[length + whole] = '\0';
+    p->start = starts_with((struct str){ text, length }, STR("\xef\xbb\xbf")) ? 3 : 0;
+    p->start += strspn(text + p->start, "\r\n");
+    p->length = csv_first_row((struct str){ text + p->start, length + whole - p->start }, p->dialect);
+    return 0;
+}
+
+/* Leaves `length` 0 if there is no whole row; reading the file will then say why. */
+static int find_first_row(struct probe *p, const struct listed_file *listed)
+{
+    int fd = open(listed->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno("cannot open it");
+    int result = 0;
+    bool whole = false;
+    for (size_t want = 4096; !result && !p->length && !whole && want <= CSV_ROW_BYTES_MAX; want *= 8) {
+        whole = want >= listed->size;
+        result = read_start(p, fd, MIN(want, listed->size), whole);
+    }
+    close(fd);
+    return result;
+}
+
+static bool same_word(struct str text, const char *word)
+{
+    return text.length == strlen(word) && strncasecmp(text.bytes, word, text.length) == 0;
+}
+
+/* An exact spelling wins over one that differs in case or in the space around it. */
+static int find_field(const struct probe *p, const char *name, uint32_t *found)
+{
+    const struct csv_batch *batch = &p->index.batch;
+    *found = NO_FIELD;
+    for (int exact = true; exact >= 0 && *found == NO_FIELD; exact--) {
+        for (uint32_t field = 0; field < batch->fields; field++) {
+            struct str text = csv_field(batch, 0, field);
+            if (exact ? !str_equal(text, (struct str){ name, strlen(name) })
+                      : !same_word(scan_trim(text), name))
+                continue;
+            if (*found != NO_FIELD)
+                return error_set(ERROR_BAD_ROW, "the header names the column '%s' twice", name);
+            *found = field;
+        }
+    }
+    return 0;
+}
+
+static bool could_be_a_value(const struct probe *p, struct str text)
+{
+    const char *const words[] = { "",    "true",     "false",
+                                  "NaN", "Infinity", p->table->file.null_literal ?: "" };
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (same_word(scan_trim(text), words[i]))
+            return true;
+    for (size_t i = 0; i < text.length; i++)
+        if (text.bytes[i] >= '0' && text.bytes[i] <= '9')
+            return true;
+    return false;
+}
+
+/* A value may happen to be a column's name, so a few names do not make a header by themselves. */
+static bool looks_like_a_header(const struct probe *p, int named)
+{
+    const struct table *table = p->table;
+    if (named == 0)
+        return false;
+    if (named * 2 > table->physical_count || p->index.batch.fields != p->file->fields)
+        return true;
+    for (int i = 0; i < table->physical_count; i++)
+        if (table->columns[i].type.kind != TYPE_STRING &&
+            !could_be_a_value(p, csv_field(&p->index.batch, 0, (uint32_t)i)))
+            return true;
+    return false;
+}
+
+static void match_by_position(const struct probe *p)
+{
+    for (uint32_t i = 0; i < p->file->fields; i++)
+        p->file->field_of[i] = i;
+}
+
+static int read_header(struct probe *p)
+{
+    const struct table *table = p->table;
+    bool declared = table->file.header == CSV_HEADER_PRESENT;
+    const char *missing = NULL;
+    int named = 0, twice = 0;
+    for (int i = 0; i < table->physical_count; i++) {
+        twice = find_field(p, table->columns[i].name, &p->file->field_of[i]) ?: twice;
+        if (p->file->field_of[i] != NO_FIELD)
+            named++;
+        else if (!missing)
+            missing = table->columns[i].name;
+    }
+    if (!missing) {
+        p->file->first_row += p->length;
+        p->file->fields = p->index.batch.fields;
+        return twice;
+    }
+    match_by_position(p);
+    if (declared && p->index.batch.fields == p->file->fields)
+        p->file->first_row += p->length;
+    else if (declared || looks_like_a_header(p, named))
+        return error_set(ERROR_BAD_ROW,
+                         "the header has no column '%s'; rename it in the table, or match by "
+                         "position with 'csv.header' = 'true' ('false' if this row is data)",
+                         missing);
+    return 0;
+}
+
+static int examine(struct probe *p, const struct listed_file *listed)
+{
+    match_by_position(p);
+    if (find_first_row(p, listed) < 0)
+        return error_wrap("%s", listed->path);
+    p->file->first_row = p->start;
+    /* A first row that is malformed is read as data, and is refused there with its place. */
+    if (p->table->file.header == CSV_HEADER_ABSENT || !p->length ||
+        csv_index_rows(&p->index, p->text.data + p->start, p->length, p->dialect, 0) < 0 ||
+        !p->index.rows)
+        return 0;
+    return read_header(p) < 0 ? error_wrap("%s:1", listed->path) : 0;
+}
+
+struct csv_file *csv_file_probe(const struct table *table, const struct listed_file *listed,
+                                struct arena *arena)
+{
+    struct probe p = { table, { table->file.delimiter, table->file.quote },
+                       .file = ARENA_NEW(arena, struct csv_file, 1) };
+    uint32_t *field_of = ARENA_NEW(arena, uint32_t, table->physical_count);
+    if (!p.file || !field_of)
+        return NULL;
+    *p.file = (struct csv_file){ listed->path, 0, (uint32_t)table->physical_count, field_of };
+    int result = examine(&p, listed);
+    buffer_free(&p.text);
+    csv_index_free(&p.index);
+    return result < 0 ? NULL : p.file;
+}

@@ -1,0 +1,227 @@
+/* The filesystem connector as a source. Each CSV file is a partition, and a chunk is some bytes. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "engine/io/csv_header.h"
+#include "engine/io/csv_index.h"
+#include "engine/io/source.h"
+#include "engine/runtime/worker.h"
+
+/* Before a chunk, for the start of its first row. */
+enum { HEADROOM = 4096 };
+
+static int add_file(struct source *source, const struct listed_file *listed)
+{
+    struct partition *partition;
+    for (const char *at = listed->path; *at; at++)
+        source->digest = hash_step(source->digest, (unsigned char)*at);
+    TRY(source_add(source, listed->size, &partition));
+    if (!partition)
+        return 0;
+    TRY(listing_check(listed));
+    struct csv_file *file = csv_file_probe(source->config.table, listed, &source->arena);
+    if (!file)
+        return error_code();
+    partition->detail = file;
+    /* A file that ends with its header still gets a chunk, of no bytes, which finishes it. */
+    partition->stamped.offset = MAX(partition->stamped.offset, MIN(file->first_row, listed->size));
+    return 0;
+}
+
+static int list(struct source *source)
+{
+    const struct source_config *config = &source->config;
+    struct listing listing;
+    TRY(listing_open(&listing, config->table->file.path, &source->listing, &source->arena,
+                     config->notices));
+    source->chunk_length = config->chunk_bytes;
+    for (size_t i = 0; i < listing.count; i++)
+        TRY(add_file(source, &listing.files[i]));
+    return 0;
+}
+
+struct csv_decoder {
+    struct decoder decoder;
+    struct csv_dialect dialect;
+    struct fileio *io;
+    const struct csv_file *file; /* that `read.fd` is open on */
+    struct transfer read;
+    bool loading;
+    struct buffer text; /* the chunk is at HEADROOM */
+
+    /* In the chunk: its first newline, and where its rows end if that newline ends a row. */
+    size_t first_line, guessed_end;
+    char *rows; /* the whole ones, from the carry on */
+    size_t rows_length;
+    uint64_t rows_offset; /* in the file */
+    struct csv_index index;
+};
+
+static struct csv_decoder *from_decoder(struct decoder *decoder)
+{
+    return CONTAINER_OF(decoder, struct csv_decoder, decoder);
+}
+
+static void close_file(struct csv_decoder *self)
+{
+    if (self->file)
+        close(self->read.fd);
+    self->file = NULL;
+}
+
+static int start_reading(struct csv_decoder *self, const struct claim *claim)
+{
+    const struct csv_file *file = claim->partition->detail;
+    if (self->file != file) {
+        close_file(self);
+        self->read.fd = open(file->path, O_RDONLY | O_CLOEXEC);
+        if (self->read.fd < 0)
+            return error_errno("cannot read %s", file->path);
+        self->file = file;
+    }
+    char *text = buffer_room(&self->text, HEADROOM + claim->length + 1 + CSV_PADDING);
+    if (!text)
+        return error_code();
+    self->read = (struct transfer){ self->read.fd, .at = text + HEADROOM, .left = claim->length,
+                                    .offset = claim->offset };
+    fileio_start(self->io, &self->read);
+    return 0;
+}
+
+/* Done before the split turn, which then has only the first line to look at. */
+static void guess_end(struct csv_decoder *self, size_t length)
+{
+    const char *chunk = self->text.data + HEADROOM, *newline = memchr(chunk, '\n', length);
+    self->first_line = newline ? (size_t)(newline + 1 - chunk) : 0;
+    struct str rest = { chunk + self->first_line, newline ? length - self->first_line : 0 };
+    self->guessed_end = self->first_line + csv_whole_rows(rest, self->dialect);
+}
+
+static int load(struct decoder *decoder, const struct claim *claim)
+{
+    struct csv_decoder *self = from_decoder(decoder);
+    if (!self->loading)
+        TRY(start_reading(self, claim));
+    self->loading = self->read.busy;
+    if (self->loading)
+        return false;
+    errno = self->read.failure;
+    if (errno == ENODATA)
+        return error_set(ENODATA, "%s became shorter while it was read", self->file->path);
+    if (errno)
+        return error_errno("cannot read %s", self->file->path);
+    guess_end(self, claim->length);
+    return true;
+}
+
+static int prepend(struct csv_decoder *self, const struct buffer *carry, size_t chunk_length)
+{
+    size_t before = MAX(carry->length, HEADROOM);
+    char *text = buffer_room(&self->text, before + chunk_length + 1 + CSV_PADDING);
+    if (!text)
+        return error_code();
+    if (before > HEADROOM)
+        memmove(text + before, text + HEADROOM, chunk_length);
+    self->rows = text + before - carry->length;
+    if (carry->length)
+        memcpy(self->rows, carry->data, carry->length);
+    return 0;
+}
+
+static size_t find_end(const struct csv_decoder *self, size_t carried, size_t length)
+{
+    if (!self->first_line)
+        return 0;
+    struct str first = { self->rows, carried + self->first_line };
+    if (csv_first_row(first, self->dialect))
+        return carried + self->guessed_end;
+    return csv_whole_rows((struct str){ self->rows, length }, self->dialect);
+}
+
+static int split(struct decoder *decoder, const struct claim *claim, uint64_t *end)
+{
+    struct csv_decoder *self = from_decoder(decoder);
+    struct buffer *carry = &claim->partition->carry;
+    size_t carried = carry->length, length = carried + claim->length;
+    self->rows_offset = claim->offset - carried;
+    self->index.starts.length = 0;
+    if (carried > CSV_ROW_BYTES_MAX)
+        return error_set(ERROR_BAD_ROW, "the row is over the limit of 16 MiB; is a quote unclosed?");
+    TRY(prepend(self, carry, claim->length));
+    if (claim->offset + claim->length == claim->partition->size) {
+        buffer_free(carry);
+        self->rows_length = length;
+        if (length && self->rows[length - 1] != '\n')
+            self->rows[self->rows_length++] = '\n';
+        *end = claim->partition->size;
+        return 0;
+    }
+    self->rows_length = find_end(self, carried, length);
+    carry->length = 0;
+    buffer_append(carry, self->rows + self->rows_length, length - self->rows_length);
+    *end = self->rows_offset + self->rows_length;
+    return buffer_check(carry);
+}
+
+static int decode(struct decoder *decoder, const struct claim *claim, struct run *run)
+{
+    (void)claim;
+    struct csv_decoder *self = from_decoder(decoder);
+    int result = csv_index_rows(&self->index, self->rows, self->rows_length, self->dialect,
+                                self->file->fields);
+    self->index.batch.field_of = self->file->field_of;
+    run->input = &self->index.batch;
+    run->rows = self->index.rows;
+    return result;
+}
+
+/* Chunks do not know their line numbers, so an error reads the file again up to its row. */
+static uint64_t line_at(int fd, uint64_t offset)
+{
+    char block[1 << 16];
+    uint64_t line = 1;
+    for (uint64_t at = 0; at < offset; at += sizeof block) {
+        size_t length = MIN(offset - at, sizeof block);
+        if (transfer_now(&(struct transfer){ fd, .at = block, .left = length, .offset = at }))
+            break;
+        for (const char *p = block; (p = memchr(p, '\n', length - (size_t)(p - block))); p++)
+            line++;
+    }
+    return line;
+}
+
+static void locate(struct decoder *decoder, const struct claim *claim, uint32_t row)
+{
+    (void)claim;
+    struct csv_decoder *self = from_decoder(decoder);
+    uint64_t offset = self->rows_offset + csv_row_start(&self->index, row);
+    error_prefix("%s:%" PRIu64, self->file->path, line_at(self->read.fd, offset));
+}
+
+static void close_decoder(struct decoder *decoder)
+{
+    struct csv_decoder *self = from_decoder(decoder);
+    close_file(self);
+    buffer_free(&self->text);
+    csv_index_free(&self->index);
+    free(self);
+}
+
+static struct decoder *open_decoder(struct source *source, struct worker *worker)
+{
+    const struct file_options *options = &source->config.table->file;
+    struct csv_decoder *self = malloc(sizeof *self);
+    if (!self) {
+        error_no_memory();
+        return NULL;
+    }
+    *self = (struct csv_decoder){ .decoder = { load, split, decode, locate, close_decoder },
+                                  .dialect = { options->delimiter, options->quote },
+                                  .io = &worker->io };
+    return &self->decoder;
+}
+
+const struct connector_ops csv_connector = { list, open_decoder };

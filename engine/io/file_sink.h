@@ -1,0 +1,38 @@
+/*
+ * The filesystem connector as a sink. Between two barriers each worker writes a file of its own,
+ * under a name that starts with a dot. The snapshot records the name and length of the synced file,
+ * and only once that is committed does the dot come off. A restart repeats that step, and deletes
+ * the files that no committed snapshot knows.
+ *
+ * The coordinator makes these calls, and only a tail belongs to a worker.
+ */
+#pragma once
+
+#include "engine/plan/table.h"
+#include "engine/runtime/stage.h"
+#include "state/pager.h"
+
+struct file_sink;
+
+struct file_sink_config {
+    const struct table *table;
+    uint64_t name;       /* of its state */
+    struct pager *pager; /* the coordinator's */
+    uint64_t writer;     /* tells this node's state folder from all others */
+    uint64_t incarnation;
+    int worker_count;
+};
+
+/* Finishes what the restored snapshot had left to publish. */
+struct file_sink *file_sink_open(const struct file_sink_config *config);
+/* After its tails. */
+void file_sink_close(struct file_sink *sink);
+
+struct tail *file_sink_tail(struct file_sink *sink, struct worker *worker);
+
+/* Once every tail has passed a barrier: makes their files durable, and writes them into state. */
+int file_sink_prepare(struct file_sink *sink);
+int file_sink_publish(struct file_sink *sink);
+
+/* Deletes every file of this sink and node that is not published. */
+int file_sink_discard(struct file_sink *sink);

@@ -1,0 +1,20 @@
+/* One worker's end of a file sink. It writes one buffer while the pipeline fills the next. */
+#pragma once
+
+#include "engine/runtime/stage.h"
+
+/* Stored format. */
+struct staged_file {
+    uint64_t length; /* 0 for no file */
+    char name[88];   /* with its dot */
+};
+
+/* A file is FOLDER/PREFIX INCARNATION-BARRIERS-WORKER.EXTENSION. */
+struct file_names {
+    const char *folder, *prefix, *extension;
+    uint64_t incarnation;
+};
+
+/* At each barrier the finished file is put in `*staged`. */
+struct tail *file_tail_open(const struct file_names *names, struct worker *worker,
+                            struct staged_file *staged);

@@ -1,0 +1,142 @@
+#include "engine/io/listing.h"
+
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static int visit(FTS *walk, FTSENT *entry, struct buffer *files, struct arena *arena)
+{
+    if (entry->fts_level > 0 && strchr("._", entry->fts_name[0]))
+        return fts_set(walk, entry, FTS_SKIP);
+    switch (entry->fts_info) {
+    case FTS_D:
+    case FTS_DP:
+        return 0;
+    case FTS_F:
+        break;
+    case FTS_DEFAULT:
+        return error_set(ESPIPE, "%s is not a regular file; pipes and devices cannot be read yet",
+                         entry->fts_path);
+    default:
+        errno = entry->fts_info == FTS_DC ? ELOOP : entry->fts_errno ?: ENOENT;
+        return error_errno("cannot read %s", entry->fts_path);
+    }
+    struct listed_file file = { arena_copy(arena, entry->fts_path, entry->fts_pathlen),
+                                (uint64_t)entry->fts_statp->st_size };
+    buffer_append(files, &file, sizeof file);
+    return file.path ? buffer_check(files) : error_code();
+}
+
+static int list(struct listing *listing, const char *path, struct arena *arena)
+{
+    FTS *walk = fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!walk)
+        return error_errno("cannot read %s", path);
+    struct buffer files = { 0 };
+    int result = 0;
+    for (FTSENT *entry; !result && (errno = 0, entry = fts_read(walk));)
+        result = visit(walk, entry, &files, arena);
+    if (!result && errno)
+        result = error_errno("cannot read %s", path);
+    fts_close(walk);
+    listing->count = files.length / sizeof *listing->files;
+    listing->files = arena_take(arena, files.length + 1);
+    if (listing->files && files.length)
+        memcpy(listing->files, files.data, files.length);
+    buffer_free(&files);
+    return listing->files ? result : error_code();
+}
+
+/* Stored format: the count, then for each file its size, its path's length, and the padded path. */
+static void store(const struct listing *listing, struct space *to)
+{
+    space_set(to, 0, listing->count);
+    for (uint64_t i = 0, at = 8; i < listing->count; i++) {
+        size_t length = strlen(listing->files[i].path);
+        space_set(to, at, listing->files[i].size);
+        space_set(to, at + 8, length);
+        space_store(to, at + 16, listing->files[i].path, length);
+        at += 16 + round_up(length, 8);
+    }
+}
+
+static int load(struct listing *listing, struct space *from, struct arena *arena)
+{
+    listing->count = space_get(from, 0);
+    listing->files = ARENA_NEW(arena, struct listed_file, listing->count + 1);
+    if (!listing->files)
+        return error_code();
+    for (uint64_t i = 0, at = 8; i < listing->count; i++) {
+        size_t length = space_get(from, at + 8);
+        char *path = arena_zeroed(arena, length + 1);
+        if (!path)
+            return error_code();
+        space_load(from, at + 16, path, length);
+        listing->files[i] = (struct listed_file){ path, space_get(from, at) };
+        at += 16 + round_up(length, 8);
+    }
+    return pager_check(from->pager);
+}
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const struct listed_file *)a)->path, ((const struct listed_file *)b)->path);
+}
+
+/* Files that have been read may be gone, so a listing that fails now is no error. */
+static void announce_new_input(const struct listing *listing, const char *path,
+                               const struct notices *notices)
+{
+    struct arena arena = { 0 };
+    struct listing now = { 0 };
+    if (list(&now, path, &arena) == 0) {
+        qsort(now.files, now.count, sizeof *now.files, by_path);
+        for (size_t i = 0; i < listing->count; i++) {
+            struct listed_file *known =
+                bsearch(&listing->files[i], now.files, now.count, sizeof *now.files, by_path);
+            if (known)
+                known->size -= MIN(known->size, listing->files[i].size);
+        }
+        size_t i = 0;
+        while (i < now.count && !now.files[i].size)
+            i++;
+        if (i < now.count)
+            notice(notices, "%s has input that came after the job first started; that is not read",
+                   now.files[i].path);
+    }
+    arena_free(&arena);
+}
+
+int listing_open(struct listing *listing, const char *path, struct space *stored,
+                 struct arena *arena, const struct notices *notices)
+{
+    if (!space_is_blank(stored)) {
+        TRY(load(listing, stored, arena));
+        announce_new_input(listing, path, notices);
+        return 0;
+    }
+    TRY(list(listing, path, arena));
+    if (!listing->count)
+        notice(notices, "%s has no files to read", path);
+    store(listing, stored);
+    return 0;
+}
+
+int listing_check(const struct listed_file *file)
+{
+    struct stat status;
+    if (stat(file->path, &status) < 0)
+        return error_errno("cannot read %s", file->path);
+    if ((uint64_t)status.st_size < file->size)
+        return error_set(ENODATA, "%s has become shorter since the job first started; put it back",
+                         file->path);
+    return 0;
+}

@@ -1,0 +1,115 @@
+/* Opening a source, and its positions in state. The workers' side is in claims.c. */
+#include "engine/io/source.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "engine/io/claims.h"
+
+static struct partition **owned_partitions(const struct source *source, size_t *count)
+{
+    *count = source->owned.length / sizeof(struct partition *);
+    return (struct partition **)source->owned.data;
+}
+
+/* Stored format: two words for each partition of this node. Zeros are the start. */
+static uint64_t position_address(const struct source *source, const struct partition *partition)
+{
+    return partition->number / (uint64_t)source->config.node_count * sizeof(struct position);
+}
+
+static struct position flip_watermark(struct position position)
+{
+    return (struct position){ position.offset, position.watermark ^ WATERMARK_NONE };
+}
+
+int source_add(struct source *source, uint64_t size, struct partition **unread)
+{
+    const struct source_config *config = &source->config;
+    uint64_t number = source->partition_count++;
+    *unread = NULL;
+    source->digest = hash_step(source->digest + 1, size);
+    source->size_everywhere += (double)size;
+    if (number % (uint64_t)config->node_count != (uint64_t)config->self)
+        return 0;
+    source->size_here += (double)size;
+
+    struct partition *partition = ARENA_NEW(&source->arena, struct partition, 1);
+    if (!partition)
+        return error_code();
+    partition->number = number;
+    partition->size = size;
+    struct position stored;
+    space_load(&source->positions, position_address(source, partition), &stored, sizeof stored);
+    TRY(pager_check(config->pager));
+    partition->stamped = flip_watermark(stored);
+    if (stored.offset >= size)
+        return 0;
+    buffer_append(&source->owned, &partition, sizeof partition);
+    *unread = partition;
+    return buffer_check(&source->owned);
+}
+
+void source_save(struct source *source)
+{
+    size_t count;
+    struct partition **partitions = owned_partitions(source, &count);
+    for (size_t i = 0; i < count; i++) {
+        struct position stored = flip_watermark(partitions[i]->at_cut);
+        space_store(&source->positions, position_address(source, partitions[i]), &stored,
+                    sizeof stored);
+    }
+}
+
+static int fill(struct source *source)
+{
+    const struct source_config *config = &source->config;
+    TRY(source->ops->list(source));
+    TRY(pager_check(config->pager));
+    size_t count;
+    struct partition **partitions = owned_partitions(source, &count);
+    source->seats = ARENA_NEW(&source->arena, struct seat, config->worker_count);
+    source->heap = ARENA_NEW(&source->arena, struct partition *, count + 1);
+    if (!source->seats || !source->heap)
+        return error_code();
+    if (count)
+        source->pace.rate = config->rate * source->size_here / source->size_everywhere;
+    claims_begin(source, partitions, count);
+    return 0;
+}
+
+struct source *source_open(const struct source_config *config)
+{
+    struct source *source = calloc(1, sizeof *source);
+    if (!source) {
+        error_no_memory();
+        return NULL;
+    }
+    source->config = *config;
+    source->ops = config->table->connector == CONNECTOR_DATAGEN ? &datagen_connector : &csv_connector;
+    pthread_mutex_init(&source->lock, NULL);
+    space_open(&source->positions, config->pager,
+               (struct space_name){ config->name, 0, PART_POSITIONS });
+    space_open(&source->listing, config->pager, (struct space_name){ config->name, 0, PART_LISTING });
+    if (fill(source) < 0) {
+        source_close(source);
+        return NULL;
+    }
+    return source;
+}
+
+void source_close(struct source *source)
+{
+    if (!source)
+        return;
+    size_t count;
+    struct partition **partitions = owned_partitions(source, &count);
+    for (size_t i = 0; i < count; i++)
+        buffer_free(&partitions[i]->carry);
+    buffer_free(&source->owned);
+    space_close(&source->positions);
+    space_close(&source->listing);
+    arena_free(&source->arena);
+    pthread_mutex_destroy(&source->lock);
+    free(source);
+}
