@@ -33,7 +33,7 @@ char *pager_take_frame(struct pager *pager)
 {
     char *frame = pager->free_frames;
     if (frame) {
-        memcpy(&pager->free_frames, frame, sizeof frame);
+        memcpy(&pager->free_frames, frame, sizeof(char *));
         pager->frames++;
         return frame;
     }
@@ -53,7 +53,7 @@ char *pager_take_frame(struct pager *pager)
 
 static void free_frame(struct pager *pager, char *frame)
 {
-    memcpy(frame, &pager->free_frames, sizeof frame);
+    memcpy(frame, &pager->free_frames, sizeof(char *));
     pager->free_frames = frame;
     pager->frames--;
 }
