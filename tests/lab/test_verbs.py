@@ -1,0 +1,38 @@
+"""The programs of tests/net, whose verbs cases skip on a host with no RDMA device."""
+import re
+import shlex
+
+import pytest
+from guests import BUILD, Command, Guest, Lab
+
+pytestmark = pytest.mark.lab
+
+
+def start(guest: Guest, name: str, variant: str) -> Command:
+    program = shlex.quote(str(BUILD / f"tests/test_net_{name}"))
+    return guest.start(f"WEIR_TEST_RDMA_HOST={guest.address} WEIR_TEST_ONLY={variant} {program}")
+
+
+def assert_passes(command: Command) -> None:
+    assert command.wait() == 0, command.output
+    assert re.search(r"\[  PASSED  \] [1-9]", command.output)
+    assert "SKIPPED" not in command.output
+
+
+@pytest.mark.parametrize("name", ["mesh", "processes"])
+def test_nodes_in_one_guest(lab: Lab, name: str) -> None:
+    assert_passes(start(lab.guests[0], name, "verbs"))
+
+
+def test_the_choice_of_transport_beside_an_rdma_device(lab: Lab) -> None:
+    assert_passes(start(lab.guests[0], "transport", "tcp"))
+
+
+def test_a_machine_that_vanishes_is_lost_and_rejoins(lab: Lab) -> None:
+    survivor, victim = lab.guests
+    surviving = start(survivor, "guests", "auto")
+    for _ in range(2):  # the program crashes its own guest: once streaming, and once joining
+        doomed = start(victim, "guests", "auto")
+        victim.await_boot(running=[surviving, doomed])
+    assert_passes(start(victim, "guests", "auto"))
+    assert_passes(surviving)
