@@ -137,7 +137,7 @@ static int request_connection(struct verbs *verbs)
 
 static int answer_request(struct verbs *verbs, struct rdma_cm_id *id, bool has_token)
 {
-    if (!has_token || verbs->id || id->verbs != verbs->binding.id->verbs) {
+    if (!has_token || id->verbs != verbs->binding.id->verbs || verbs->id) {
         rdma_reject(id, NULL, 0);
         rdma_destroy_id(id);
         return 0;
