@@ -1,11 +1,14 @@
 #include "engine/sql/source.h"
 
+#include <iconv.h>
 #include <stdio.h>
 
 #include "engine/sql/bounds.h"
 #include "engine/value/text.h"
 
 enum { SHOWN_BEFORE = 100, SHOWN_AFTER = 60, SHOWN_BYTES = 600 };
+
+#define SAVE_AS_UTF8 "save the job as UTF-8 text"
 
 static bool starts(const struct source *source, uint32_t at, const char *text)
 {
@@ -41,13 +44,20 @@ static const char *definition(const struct sql_input *input, struct str name)
     return NULL;
 }
 
+static bool has_control(const char *start, const char *end)
+{
+    while (start < end && (unsigned char)*start >= ' ')
+        start++;
+    return start < end;
+}
+
 /* Between quotes, a quote in the value is doubled, so that the value arrives as it was given. */
 static int substitute(struct source *source, const struct sql_input *input, char quote,
                       uint32_t *at)
 {
     const char *start = source->file.bytes + *at + 2;
     const char *end = memchr(start, '}', MIN(source->file.length - *at - 2, SQL_NAME_MAX));
-    if (!end || memchr(start, '\n', (size_t)(end - start)))
+    if (!end || has_control(start, end))
         return refuse(source, *at, "write ${name}", "'${' has no '}'");
     int length = (int)(end - start);
     const char *value = definition(input, (struct str){ start, (size_t)length });
@@ -93,7 +103,7 @@ static int expand(struct source *source, const struct sql_input *input)
         } else if (!quote && (starts(source, at, "--") || starts(source, at, "/*"))) {
             TRY(skip_comment(source, &at));
         } else if (!byte) {
-            return refuse(source, at, "save the job as UTF-8 text", "the job has a zero byte");
+            return refuse(source, at, SAVE_AS_UTF8, "the job has a zero byte");
         } else {
             if (byte == quote)
                 quote = 0;
@@ -109,14 +119,33 @@ static int expand(struct source *source, const struct sql_input *input)
     return buffer_check(&source->places);
 }
 
+/* A string in another encoding would silently match nothing. Comments may hold any bytes. */
+static int check_encoding(const struct source *source)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-8");
+    if ((intptr_t)converter == -1)
+        return error_errno("cannot check that the job is UTF-8");
+    char *rest = source->text.data;
+    size_t left = source->text.length;
+    bool more;
+    do {
+        char unused[1024], *out = unused;
+        size_t room = sizeof unused;
+        more = iconv(converter, &rest, &left, &out, &room) == (size_t)-1 && errno == E2BIG;
+    } while (more);
+    iconv_close(converter);
+    return left ? refuse(source, source_place(source, rest), SAVE_AS_UTF8, "this is not UTF-8") : 0;
+}
+
 int source_open(struct source *source, const struct sql_input *input)
 {
     *source = (struct source){ input->name, .file = { input->text ?: "", input->length } };
     if (starts(source, 0, "\xef\xbb\xbf"))
-        source->file = (struct str){ input->text + 3, input->length - 3 };
+        source->file = (struct str){ source->file.bytes + 3, input->length - 3 };
     if (source->file.length > SQL_BYTES_MAX)
         return refuse_size(source, SQL_BYTES_MAX);
-    return expand(source, input);
+    TRY(expand(source, input));
+    return check_encoding(source);
 }
 
 void source_close(struct source *source)
@@ -145,10 +174,8 @@ struct position {
 static struct position source_position(const struct source *source, uint32_t at)
 {
     struct position position = { 1, (int)text_length(line_before(source, at)) + 1 };
-    const char *end = source->file.bytes + at;
-    for (const char *byte = source->file.bytes; (byte = memchr(byte, '\n', (size_t)(end - byte)));
-         byte++)
-        position.line++;
+    for (uint32_t i = 0; i < at; i++)
+        position.line += ends_line(source->file.bytes[i]) && !starts(source, i, "\r\n");
     return position;
 }
 
