@@ -1,0 +1,7 @@
+foreach name : ['numbers', 'decimal', 'calendar', 'text']
+  unit_tests += {
+    'name': 'value_' + name,
+    'sources': files('test_' + name + '.c'),
+    'dependencies': [test_support, value],
+  }
+endforeach
