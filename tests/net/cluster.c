@@ -136,6 +136,12 @@ struct cluster *cluster_of(void **state, int count)
     return cluster;
 }
 
+int64_t cluster_short_limit(const struct cluster *cluster)
+{
+    /* Verbs run in the lab, where one page fault can hold up an emulated process for long. */
+    return strcmp(cluster->transport, "verbs") == 0 ? 2 * NS_PER_SECOND : 400 * NS_PER_MS;
+}
+
 static void add_spec(struct node *node, int from, int to, size_t bytes)
 {
     /* The array doubles whenever its count is a power of two. */

@@ -58,6 +58,8 @@ int run_variants(const char *const *variants, const struct CMUnitTest *tests, si
 
 /* Gives the test's cluster its nodes, named a, b and so on. */
 struct cluster *cluster_of(void **state, int count);
+/* A silence limit that is short to wait out, and that a node of a loaded machine still keeps. */
+int64_t cluster_short_limit(const struct cluster *cluster);
 void cluster_add_channel(struct cluster *cluster, int from, int to, size_t bytes);
 /* One channel from every node to every node, itself included. */
 void cluster_add_all_pairs(struct cluster *cluster, size_t bytes);

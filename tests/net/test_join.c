@@ -1,5 +1,4 @@
-/* Addresses, a mesh of one, waiting, and strangers on the port. None of it depends on a provider.
- */
+/* Addresses, a mesh of one, waiting, and strangers on the port. No provider plays a part. */
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>

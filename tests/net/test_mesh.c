@@ -157,7 +157,7 @@ static void leaving_does_not_overtake_a_broadcast(void **state)
 static void heartbeats_keep_an_idle_mesh_whole(void **state)
 {
     struct cluster *cluster = cluster_of(state, 2);
-    int64_t limit = 400 * NS_PER_MS;
+    int64_t limit = cluster_short_limit(cluster);
     cluster->nodes[0].config.silence_limit = limit;
     cluster_run(cluster, node_connect);
     nap(limit * 3 / 2);

@@ -1,5 +1,4 @@
-/* Nodes as processes that are killed and frozen. As under `weir run --nodes`, listeners stay open.
- */
+/* Nodes as processes that are killed and frozen. As under `--nodes`, listeners stay open. */
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -134,7 +133,7 @@ static void a_death_is_noticed_without_heartbeats(void **state)
 
 static void a_frozen_node_is_lost_and_rejoins_when_it_wakes(void **state)
 {
-    struct family family = start_family(state, 400 * NS_PER_MS);
+    struct family family = start_family(state, cluster_short_limit(*state));
     int victim = (int)random_below(&family.cluster->seed, NODES);
     uint64_t incarnation = await_working(&family, 0);
     assert_int_equal(kill(family.pids[victim], SIGSTOP), 0);
