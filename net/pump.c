@@ -111,8 +111,7 @@ static void beat(struct pump *pump)
     int64_t now = clock_now();
     if (now - pump->last_beat < pump->beat_interval)
         return;
-    /* Time in which this thread did not run is not the peer's silence: both may have been stopped.
-     */
+    /* Time in which this thread did not run is not the peer's silence: both may have stopped. */
     int64_t listened = MIN(now - pump->last_beat, 2 * pump->beat_interval);
     pump->last_beat = now;
     for (int node = 0; node < pump->config->node_count; node++) {

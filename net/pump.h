@@ -1,5 +1,4 @@
-/* The mesh thread. It drives every link, keeps the heartbeats, and decides when the mesh is broken.
- */
+/* The mesh thread. It drives every link, keeps the heartbeats, and decides when the mesh ends. */
 #pragma once
 
 #include <pthread.h>

@@ -11,8 +11,7 @@
 #include "net/provider.h"
 #include "net/verbs_device.h"
 
-/* A slot for every send and every receive: after an error all of them complete, signalled or not.
- */
+/* Room for every send and every receive: after an error all of them complete, signalled or not. */
 enum { COMPLETIONS_MAX = 2 * ENDPOINT_SLOTS };
 
 struct verbs_offer {
