@@ -21,3 +21,6 @@ subdir('recovery')
 subdir('engine')
 subdir('tools')
 subdir('tests')
+
+# Here, so that the program is build/weir.
+executable('weir', weir_sources, dependencies: engine, export_dynamic: true, install: true)

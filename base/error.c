@@ -53,3 +53,10 @@ int error_raise(const struct error *error)
     last = *error;
     return error->code;
 }
+
+int error_recode(int errnum)
+{
+    struct error error = *error_last();
+    error.code = -errnum;
+    return error_raise(&error);
+}

@@ -2,3 +2,27 @@ subdir('value')
 subdir('plan')
 subdir('sql')
 subdir('codegen')
+
+engine_sources = files(
+  'api/job.c', 'api/run.c', 'api/settings.c',
+  # Sources
+  'io/claims.c', 'io/datagen.c', 'io/fileio.c', 'io/listing.c', 'io/reader.c', 'io/source.c',
+  'io/csv_header.c', 'io/csv_index.c', 'io/csv_scan.c', 'io/csv_source.c', 'io/csv_tidy.c',
+  'io/utf8.c',
+  # Sinks
+  'io/file_sink.c', 'io/file_tail.c', 'io/gather.c', 'io/grid.c', 'io/printer.c', 'io/write.c',
+  # Operators
+  'ops/accumulator.c', 'ops/aggregate.c', 'ops/fold.c', 'ops/groups.c', 'ops/sliding.c',
+  'ops/windows.c',
+  # Workers, and the nodes that they are on
+  'runtime/inbox.c', 'runtime/outbox.c', 'runtime/stage.c', 'runtime/worker.c',
+  'runtime/cluster.c', 'runtime/edges.c', 'runtime/graph.c', 'runtime/graph_cut.c',
+  'runtime/incarnation.c', 'runtime/member.c', 'runtime/supervisor.c',
+)
+
+# A program that links this must export its symbols, for generated code to call.
+engine = declare_dependency(
+  link_with: static_library('engine', engine_sources, codegen_sources,
+                            dependencies: [base, liburing, libxxhash]),
+  dependencies: [sql, emit, recovery, liburing, dependency('dl')],
+)

@@ -1,0 +1,3 @@
+weir_sources = files('weir/arguments.c', 'weir/main.c', 'weir/report.c')
+
+subdir('bench')

@@ -78,9 +78,9 @@ static void wake_after(struct source *source, const struct claim *claim, bool id
 {
     for (int i = 0; i < source->config.worker_count; i++) {
         const struct claim *other = &source->seats[i].claim;
-        if (other->partition ? other->partition == claim->partition &&
-                                   other->ticket == claim->ticket + 1
-                             : idle_too)
+        if (other->partition
+                ? other->partition == claim->partition && other->ticket == claim->ticket + 1
+                : idle_too)
             waker_wake(source->seats[i].waker);
     }
 }

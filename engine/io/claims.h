@@ -7,8 +7,8 @@
 void claims_begin(struct source *source, struct partition **partitions, size_t count);
 
 /*
- * Gives up the seat's chunk, and says what comes next: EVENT_ROWS with a new claim, EVENT_WATERMARK,
- * EVENT_BARRIER, or EVENT_NONE. For the last, `*retry_at` may be lowered.
+ * Gives up the seat's chunk, and says what comes next: EVENT_ROWS with a new claim,
+ * EVENT_WATERMARK, EVENT_BARRIER, or EVENT_NONE. For the last, `*retry_at` may be lowered.
  */
 int claim_next(struct source *source, struct seat *seat, int64_t *retry_at);
 

@@ -1,4 +1,5 @@
-/* Rows of CSV as generated code sees them: bare fields, each followed by one byte that is not its. */
+/* Rows of CSV as generated code sees them: bare fields, each followed by one byte that is not its.
+ */
 #pragma once
 
 #include <stdint.h>

@@ -54,7 +54,8 @@ static int read_start(struct probe *p, int fd, size_t length, bool whole)
     text[length + whole] = '\0';
     p->start = starts_with((struct str){ text, length }, STR("\xef\xbb\xbf")) ? 3 : 0;
     p->start += strspn(text + p->start, "\r\n");
-    p->length = csv_first_row((struct str){ text + p->start, length + whole - p->start }, p->dialect);
+    p->length =
+        csv_first_row((struct str){ text + p->start, length + whole - p->start }, p->dialect);
     return 0;
 }
 
@@ -66,7 +67,8 @@ static int find_first_row(struct probe *p, const struct listed_file *listed)
         return error_errno("cannot open it");
     int result = 0;
     bool whole = false;
-    for (size_t want = 4096; !result && !p->length && !whole && want <= CSV_ROW_BYTES_MAX; want *= 8) {
+    for (size_t want = 4096; !result && !p->length && !whole && want <= CSV_ROW_BYTES_MAX;
+         want *= 8) {
         whole = want >= listed->size;
         result = read_start(p, fd, MIN(want, listed->size), whole);
     }
@@ -178,7 +180,8 @@ static int examine(struct probe *p, const struct listed_file *listed)
 struct csv_file *csv_file_probe(const struct table *table, const struct listed_file *listed,
                                 struct arena *arena)
 {
-    struct probe p = { table, { table->file.delimiter, table->file.quote },
+    struct probe p = { table,
+                       { table->file.delimiter, table->file.quote },
                        .file = ARENA_NEW(arena, struct csv_file, 1) };
     uint32_t *field_of = ARENA_NEW(arena, uint32_t, table->physical_count);
     if (!p.file || !field_of)

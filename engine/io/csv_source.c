@@ -149,7 +149,8 @@ static int split(struct decoder *decoder, const struct claim *claim, uint64_t *e
     self->rows_offset = claim->offset - carried;
     self->index.starts.length = 0;
     if (carried > CSV_ROW_BYTES_MAX)
-        return error_set(ERROR_BAD_ROW, "the row is over the limit of 16 MiB; is a quote unclosed?");
+        return error_set(ERROR_BAD_ROW,
+                         "the row is over the limit of 16 MiB; is a quote unclosed?");
     TRY(prepend(self, carry, claim->length));
     if (claim->offset + claim->length == claim->partition->size) {
         buffer_free(carry);

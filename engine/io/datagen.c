@@ -40,7 +40,8 @@ static int list(struct source *source)
     *rate = *rate > 0 ? MIN(*rate, own_rate) : own_rate;
     for (int p = 0; p < options->partitions; p++) {
         struct partition *partition;
-        int64_t rows = options->rows / options->partitions + (p < options->rows % options->partitions);
+        int64_t rows =
+            options->rows / options->partitions + (p < options->rows % options->partitions);
         TRY(source_add(source, (uint64_t)rows, &partition));
     }
     return 0;

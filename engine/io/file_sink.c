@@ -17,8 +17,8 @@
 struct file_sink {
     struct file_sink_config config;
     const char *folder;
-    char prefix[32];     /* of its names */
-    struct space record; /* stored format: a count, then that many struct staged_file */
+    char prefix[32];            /* of its names */
+    struct space record;        /* stored format: a count, then that many struct staged_file */
     struct staged_file *staged; /* by worker */
 };
 

@@ -1,6 +1,6 @@
 /*
- * The files of a table, in order of name. A job's input is fixed when it starts: the listing is part
- * of its state, so that a restart numbers the files alike and reads the same bytes.
+ * The files of a table, in order of name. A job's input is fixed when it starts: the listing is
+ * part of its state, so that a restart numbers the files alike and reads the same bytes.
  */
 #pragma once
 
@@ -20,8 +20,8 @@ struct listing {
 };
 
 /*
- * Loads the listing from `stored`; if that is blank, lists `path` and stores the result. In a folder
- * and those under it, names that start with a dot or an underscore are left out.
+ * Loads the listing from `stored`; if that is blank, lists `path` and stores the result. In a
+ * folder and those under it, names that start with a dot or an underscore are left out.
  */
 int listing_open(struct listing *listing, const char *path, struct space *stored,
                  struct arena *arena, const struct notices *notices);

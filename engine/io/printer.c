@@ -27,6 +27,8 @@ static int write_all(int fd, const char *bytes, size_t length)
         ssize_t written = write(fd, bytes, length);
         if (written < 0 && errno == EAGAIN)
             poll(&(struct pollfd){ fd, POLLOUT, 0 }, 1, -1);
+        else if (written < 0 && errno == ECONNRESET) /* which would pass for the loss of a node */
+            return error_set(EPIPE, "the reader of the output has gone");
         else if (written < 0 && errno != EINTR)
             return error_errno("cannot write the output");
         bytes += MAX(written, 0);
@@ -39,7 +41,7 @@ static int print(struct printer *self, struct str rows)
 {
     const struct printer_config *config = &self->config;
     struct str names = { buffer_text(&self->names), *config->has_begun ? 0 : self->names.length };
-    *config->has_begun = true;
+    *config->has_begun |= config->heading != HEADING_NONE;
     if (config->heading == HEADING_TABLE) {
         TRY(grid_draw(&self->grid, names, rows));
         return write_all(config->fd, self->grid.text.data, self->grid.text.length);

@@ -1,4 +1,5 @@
-/* The head of a pipeline that starts at a source: it takes one chunk after another through its turns. */
+/* The head of a pipeline that starts at a source: it takes one chunk after another through its
+ * turns. */
 #include <stdlib.h>
 
 #include "engine/io/claims.h"
@@ -31,9 +32,9 @@ static struct reader *from_head(struct head *head)
 
 static void keep_failure(struct reader *self, uint32_t row)
 {
+    if (error_code() != -ENOMEM)
+        error_recode(ERROR_BAD_ROW);
     self->failure = *error_last();
-    if (self->failure.code != -ENOMEM)
-        self->failure.code = -ERROR_BAD_ROW;
     self->bad_row = row;
 }
 
@@ -133,7 +134,8 @@ static int next(struct head *head, struct stage *stage)
     }
     if (self->phase != PHASE_STAMP)
         return EVENT_BUSY;
-    return held->partition->stamps == held->ticket ? take_stamp_turn(self, &stage->run) : EVENT_SOON;
+    return held->partition->stamps == held->ticket ? take_stamp_turn(self, &stage->run)
+                                                   : EVENT_SOON;
 }
 
 static void close_head(struct head *head)

@@ -86,11 +86,13 @@ struct source *source_open(const struct source_config *config)
         return NULL;
     }
     source->config = *config;
-    source->ops = config->table->connector == CONNECTOR_DATAGEN ? &datagen_connector : &csv_connector;
+    source->ops =
+        config->table->connector == CONNECTOR_DATAGEN ? &datagen_connector : &csv_connector;
     pthread_mutex_init(&source->lock, NULL);
     space_open(&source->positions, config->pager,
                (struct space_name){ config->name, 0, PART_POSITIONS });
-    space_open(&source->listing, config->pager, (struct space_name){ config->name, 0, PART_LISTING });
+    space_open(&source->listing, config->pager,
+               (struct space_name){ config->name, 0, PART_LISTING });
     if (fill(source) < 0) {
         source_close(source);
         return NULL;

@@ -93,8 +93,8 @@ struct source {
     bool cutting, closed; /* no claims until the cut is taken; or ever again */
     int64_t cut_watermark;
     struct {
-        double rate; /* this node's; 0 for no limit */
-        double due;  /* when the next chunk may be claimed */
+        double rate;         /* this node's; 0 for no limit */
+        double due;          /* when the next chunk may be claimed */
         double rows, length; /* stamped so far */
     } pace;
     atomic_bool drained;

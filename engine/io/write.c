@@ -26,7 +26,7 @@ char *write_csv_string(char *at, struct str text, char delimiter, char quote)
 
 static char *escape_json(char *at, unsigned char byte)
 {
-    static const char letters[] = { ['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n',  ['\f'] = 'f',
+    static const char letters[] = { ['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f',
                                     ['\r'] = 'r', ['"'] = '"',  ['\\'] = '\\' };
     *at++ = '\\';
     if (letters[byte]) {

@@ -25,7 +25,8 @@ void accumulator_store(struct accumulators *all, struct space *heap, uint64_t ad
 /* Merges one in hand into a stored one; and a stored one into one in hand. */
 void accumulator_add(struct accumulators *all, struct space *heap, uint64_t address,
                      const void *from);
-void accumulator_collect(struct accumulators *all, struct space *heap, uint64_t address, void *into);
+void accumulator_collect(struct accumulators *all, struct space *heap, uint64_t address,
+                         void *into);
 
 /* Makes it stand for no rows, which frees its strings. */
 void accumulator_clear(struct accumulators *all, struct space *heap, uint64_t address);

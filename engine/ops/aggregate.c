@@ -45,7 +45,8 @@ static struct partial *next_partial(struct aggregate_head *self)
     struct str *strings = (struct str *)partial->words;
     for (uint32_t i = 0; i < code->strings; i++) {
         size_t length = strings[i].length;
-        const char *bytes = length <= self->inbox.length ? advance(self, round_up(length, 8)) : NULL;
+        const char *bytes =
+            length <= self->inbox.length ? advance(self, round_up(length, 8)) : NULL;
         if (!bytes)
             return NULL;
         if (strings[i].bytes)

@@ -153,7 +153,8 @@ struct tail *fold_tail_open(const struct aggregation *aggregation, const struct 
         free(self);
         return NULL;
     }
-    self->tail = (struct tail){ pump, pass_watermark, pass_barrier, close_tail, &self->fold.output };
+    self->tail =
+        (struct tail){ pump, pass_watermark, pass_barrier, close_tail, &self->fold.output };
     self->node = aggregation->node;
     self->code = aggregation->code;
     self->first_open = INT64_MIN;

@@ -1,6 +1,6 @@
 /*
- * Local pre-aggregation: a small table of partial results, one for each key and slice, that generated
- * code folds rows into. It is emptied at every barrier, so it is not state.
+ * Local pre-aggregation: a small table of partial results, one for each key and slice, that
+ * generated code folds rows into. It is emptied at every barrier, so it is not state.
  */
 #pragma once
 
@@ -29,7 +29,8 @@ struct fold {
 /* In a struct accumulator, which is aligned to 8 only. */
 typedef int128 packed_int128 __attribute__((aligned(8)));
 
-/* Where to build a key of at most `key_words`; or NULL. If it is new, it is already in its place. */
+/* Where to build a key of at most `key_words`; or NULL. If it is new, it is already in its place.
+ */
 ROW_INLINE uint64_t *fold_key(struct fold *fold, size_t accumulator_words, size_t key_words)
 {
     size_t size = sizeof(struct partial) + (accumulator_words + key_words) * 8;
@@ -51,7 +52,8 @@ ROW_INLINE void *fold_find(struct fold *fold, size_t accumulator_words, bool win
 {
     size_t key_words = (size_t)(end - key), skip = windowed ? KEY_WINDOW_WORDS : 0;
     uint64_t hash = hash_words(key + skip, key_words - skip);
-    uint16_t slot = (uint16_t)(windowed ? hash + ((key[0] * 31 + key[1]) * HASH_GOLDEN >> 48) : hash);
+    uint16_t slot =
+        (uint16_t)(windowed ? hash + ((key[0] * 31 + key[1]) * HASH_GOLDEN >> 48) : hash);
     char *partials = fold->output.bytes.data;
     fold->rows++;
     for (; !fold->passing && fold->slots[slot]; slot++) {

@@ -50,9 +50,8 @@ void *groups_new_accumulator(struct groups *groups)
 uint64_t *groups_load_key(struct groups *groups, struct group *group, uint64_t row)
 {
     size_t bytes = (size_t)map_key_words(&group->map, row) * 8;
-    uint64_t *key = pager_check(&groups->pager) < 0
-                        ? NULL
-                        : arena_take(&groups->accumulators.arena, bytes);
+    uint64_t *key =
+        pager_check(&groups->pager) < 0 ? NULL : arena_take(&groups->accumulators.arena, bytes);
     if (key)
         space_load(&group->map.heap, row, key, bytes);
     return key;

@@ -21,7 +21,8 @@ static int64_t next_due(struct group *group)
 void windows_open(struct windows *windows, struct groups *groups, const struct node *node)
 {
     *windows = (struct windows){ .groups = groups, .cursor.group = groups->count };
-    windows->overlap = node->grouping == GROUP_BY_EVENT_TIME && node->window.size > node->window.slide;
+    windows->overlap =
+        node->grouping == GROUP_BY_EVENT_TIME && node->window.size > node->window.slide;
     for (int i = 0; i < groups->count; i++)
         windows->due[i] = next_due(&groups->owned[i]);
 }
@@ -65,7 +66,8 @@ static int take_earliest(struct groups *groups, struct group *group, struct take
 static void add_result(struct windows *windows, const uint64_t *key, const void *accumulator)
 {
     windows->groups->results[windows->groups->result_count++] =
-        (struct result){ CHANGE_INSERT, windows->cursor.window, key + KEY_WINDOW_WORDS, accumulator };
+        (struct result){ CHANGE_INSERT, windows->cursor.window, key + KEY_WINDOW_WORDS,
+                         accumulator };
 }
 
 /* These two return whether the group's part of the cursor's window is finished. */

@@ -1,6 +1,7 @@
 /*
- * One receiver's end of an edge. It merges the senders' frames, takes the least of their watermarks,
- * and aligns barriers: a sender whose barrier has come is not read until all the others' have.
+ * One receiver's end of an edge. It merges the senders' frames, takes the least of their
+ * watermarks, and aligns barriers: a sender whose barrier has come is not read until all the
+ * others' have.
  */
 #pragma once
 
@@ -12,7 +13,8 @@ struct inbox {
     int turn;     /* the lane that was read last */
     int barriers; /* lanes that wait for the others */
     int64_t watermark;
-    char *data; /* after EVENT_ROWS: a frame's payload, the caller's to change until the next call */
+    char
+        *data; /* after EVENT_ROWS: a frame's payload, the caller's to change until the next call */
     size_t length;
 };
 

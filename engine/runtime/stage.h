@@ -1,7 +1,7 @@
 /*
  * A stage is one pipeline on one worker: a head that yields batches, watermarks and barriers, the
- * generated code, and a tail that takes its output away. Nothing in a stage waits. It takes no input
- * while its tail has no room, which is how a slow sink slows the source.
+ * generated code, and a tail that takes its output away. Nothing in a stage waits. It takes no
+ * input while its tail has no room, which is how a slow sink slows the source.
  *
  * A stage belongs to its worker's thread, but for the fields that are marked.
  */

@@ -1,4 +1,5 @@
-/* A worker is a thread that steps one stage of every pipeline in turn, and sleeps when none can go. */
+/* A worker is a thread that steps one stage of every pipeline in turn, and sleeps when none can go.
+ */
 #pragma once
 
 #include <pthread.h>

@@ -103,5 +103,5 @@ struct ast_statement {
 };
 
 /* The statements of a job, in `arena`. */
-int parse_job(const struct source *source, const struct token *tokens, struct arena *arena,
+int parse_job(const struct script *script, const struct token *tokens, struct arena *arena,
               struct ast_statement **statements);

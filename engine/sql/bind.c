@@ -9,10 +9,10 @@ int bind_qualifier(const struct planner *p, const struct scope *scope, const str
     if (!qualifier || (scope->qualifier && strcmp(scope->qualifier, qualifier->text) == 0))
         return 0;
     if (column_index(scope->columns, scope->count, qualifier->text) >= 0)
-        return refuse(p->source, qualifier->at, "use a column for each field",
+        return refuse(p->script, qualifier->at, "use a column for each field",
                       "'%s' is a column, and fields of a ROW are not supported yet",
                       qualifier->text);
-    return refuse(p->source, qualifier->at,
+    return refuse(p->script, qualifier->at,
                   scope->qualifier ? hint("the table here is called '%s'", scope->qualifier).text
                                    : "the table here has no name; leave this one out",
                   "unknown table '%s'", qualifier->text);

@@ -48,7 +48,7 @@ static int bind_argument(const struct site *site, const struct scope *scope,
     if (!argument)
         return error_code();
     if ((kind == AGGREGATE_SUM || kind == AGGREGATE_AVG) && !type_is_numeric(argument->type))
-        return refuse(p->source, site->at, "it takes a number; CAST the value to one",
+        return refuse(p->script, site->at, "it takes a number; CAST the value to one",
                       "cannot apply %s to (%s)", names[kind], type_name(argument->type).text);
     /* COUNT(1) is COUNT(*). */
     if (kind != AGGREGATE_COUNT || argument->kind != EXPR_LITERAL)
@@ -74,7 +74,7 @@ static int collect(const struct site *site, struct aggregates *all, const struct
         if (same(&all->list[i], one))
             return i;
     if (all->count == PLAN_COLUMNS_MAX)
-        return refuse(site->planner->source, site->at, "split the query",
+        return refuse(site->planner->script, site->at, "split the query",
                       "a query has at most %d aggregates", PLAN_COLUMNS_MAX);
     all->list[all->count] = *one;
     return all->count++;

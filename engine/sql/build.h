@@ -39,4 +39,4 @@ struct expr *build_int(const struct site *site, int value);
 /* A number as it was written, times `sign`. */
 struct expr *build_number(const struct site *site, const char *digits, int sign);
 
-#define site_refuse(site, ...) refuse_null((site)->planner->source, (site)->at, __VA_ARGS__)
+#define site_refuse(site, ...) refuse_null((site)->planner->script, (site)->at, __VA_ARGS__)

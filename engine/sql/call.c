@@ -30,7 +30,7 @@ int call_unify(const struct call *call, struct expr **args, int count, struct ty
     for (int i = 0; i < count; i++) {
         struct type so_far = *type;
         if (!common_type(so_far, args[i]->type, type))
-            return refuse(p->source, args[i]->at, "CAST them to one type",
+            return refuse(p->script, args[i]->at, "CAST them to one type",
                           "%s is %s, but an earlier value here is %s", args[i]->text,
                           type_name(args[i]->type).text, type_name(so_far).text);
     }

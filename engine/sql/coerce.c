@@ -111,7 +111,7 @@ struct expr *coerce_typed(struct planner *p, struct expr *expr)
 struct expr *coerce_condition(struct planner *p, struct expr *expr)
 {
     if (expr && expr->type.kind != TYPE_BOOLEAN && expr->type.kind != TYPE_NULL)
-        return refuse_null(p->source, expr->at, "compare it with something",
+        return refuse_null(p->script, expr->at, "compare it with something",
                            "a condition must be BOOLEAN, but %s is %s", expr->text,
                            type_name(expr->type).text);
     return coerce(p, expr, TYPE(BOOLEAN));

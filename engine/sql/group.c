@@ -38,7 +38,7 @@ static int add_keys(struct planner *p, struct group *group)
         while (column < node->key_count && !expr_equal(node->keys[column], group->keys[i]))
             column++;
         if (column == PLAN_KEYS_MAX)
-            return refuse(p->source, group->keys[i]->at, "join some into one string with ||",
+            return refuse(p->script, group->keys[i]->at, "join some into one string with ||",
                           "rows can be grouped by at most %d values", PLAN_KEYS_MAX);
         if (column == node->key_count)
             node->keys[node->key_count++] = group->keys[i];
@@ -80,7 +80,7 @@ int group_plan(struct planner *p, struct group *group)
 {
     if (group->input->updating)
         return refuse(
-            p->source, group->at,
+            p->script, group->at,
             "group the inner query by window_start and window_end, so that it only appends",
             "aggregating an updating result is not supported yet");
     struct node *node = group->node = node_new(p, group->at, NODE_AGGREGATE, group->input);
@@ -116,7 +116,7 @@ struct expr *group_lift(struct planner *p, const struct group *group, struct exp
         int aggregate = expr->column - group->input->column_count;
         if (aggregate >= 0)
             return refer(p, expr, group->node->key_count + aggregate);
-        return refuse_null(p->source, expr->at,
+        return refuse_null(p->script, expr->at,
                            "add it to GROUP BY, or put it in an aggregate such as MAX",
                            "column '%s' is neither grouped nor aggregated", expr->text);
     }

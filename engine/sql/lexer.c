@@ -57,10 +57,10 @@ static const char *symbol_end(const char *at)
     return strchr("()[],;.+-*/%=<>", *at) ? at + 1 : NULL;
 }
 
-static int refuse_character(const struct source *source, const char *start, uint32_t at)
+static int refuse_character(const struct script *script, const char *start, uint32_t at)
 {
     if (*start == '\'' || *start == '`')
-        return refuse(source, at, hint("close it with %c, and double any inside it", *start).text,
+        return refuse(script, at, hint("close it with %c, and double any inside it", *start).text,
                       "this quote is never closed");
     const char *advice = "remove it";
     if (*start == '"')
@@ -70,7 +70,7 @@ static int refuse_character(const struct source *source, const char *start, uint
     else if (*start & 0x80)
         advice = "type it again as a plain space, quote or hyphen";
     struct str character = text_prefix((struct str){ start, strnlen(start, 4) }, 1);
-    return refuse(source, at, advice, "unexpected character '%.*s'", (int)character.length, start);
+    return refuse(script, at, advice, "unexpected character '%.*s'", (int)character.length, start);
 }
 
 static const char *unquote(struct arena *arena, struct str spelling)
@@ -83,28 +83,28 @@ static const char *unquote(struct arena *arena, struct str spelling)
     return text;
 }
 
-static int check_token(const struct source *source, const struct token *token)
+static int check_token(const struct script *script, const struct token *token)
 {
     if (token->kind == TOKEN_NUMBER && is_letter(token->spelling.bytes + token->spelling.length))
-        return refuse(source, token->at, "put a name that starts with a digit in `backticks`",
+        return refuse(script, token->at, "put a name that starts with a digit in `backticks`",
                       "this number runs into a name");
     if (token->kind != TOKEN_WORD && token->kind != TOKEN_QUOTED)
         return 0;
     if (!token->text[0] || strlen(token->text) > SQL_NAME_MAX)
-        return refuse(source, token->at, "choose another name", "a name has from 1 to %d bytes",
+        return refuse(script, token->at, "choose another name", "a name has from 1 to %d bytes",
                       SQL_NAME_MAX);
     for (const char *byte = token->text; *byte; byte++)
         if ((unsigned char)*byte < ' ')
-            return refuse(source, token->at, "is a closing ` missing?",
+            return refuse(script, token->at, "is a closing ` missing?",
                           "this name holds a line break or a control character");
     return 0;
 }
 
-static int read_token(const struct source *source, struct arena *arena, const char *start,
+static int read_token(const struct script *script, struct arena *arena, const char *start,
                       struct token *token)
 {
     const char *end;
-    *token = (struct token){ .at = source_place(source, start), .spelling = { start, 0 } };
+    *token = (struct token){ .at = script_place(script, start), .spelling = { start, 0 } };
     bool quoted = *start == '\'' || *start == '`';
     if (quoted) {
         token->kind = *start == '`' ? TOKEN_QUOTED : TOKEN_STRING;
@@ -120,23 +120,23 @@ static int read_token(const struct source *source, struct arena *arena, const ch
         end = symbol_end(start);
     }
     if (!end)
-        return refuse_character(source, start, token->at);
+        return refuse_character(script, start, token->at);
     token->spelling.length = (size_t)(end - start);
     token->text =
         quoted ? unquote(arena, token->spelling) : arena_copy(arena, start, token->spelling.length);
-    return token->text ? check_token(source, token) : error_code();
+    return token->text ? check_token(script, token) : error_code();
 }
 
-int lex(const struct source *source, struct arena *arena, struct buffer *tokens)
+int lex(const struct script *script, struct arena *arena, struct buffer *tokens)
 {
-    const char *end = source->text.data; /* of the latest token */
+    const char *end = script->text.data; /* of the latest token */
     for (const char *start; *(start = end + strspn(end, " \t\n\r\f\v"));) {
         struct token token;
-        TRY(read_token(source, arena, start, &token));
+        TRY(read_token(script, arena, start, &token));
         buffer_append(tokens, &token, sizeof token);
         end = start + token.spelling.length;
     }
-    struct token last = { TOKEN_END, source_place(source, end), "", { end, 0 } };
+    struct token last = { TOKEN_END, script_place(script, end), "", { end, 0 } };
     buffer_append(tokens, &last, sizeof last);
     return buffer_check(tokens);
 }

@@ -1,7 +1,7 @@
 /* Text to tokens. */
 #pragma once
 
-#include "engine/sql/source.h"
+#include "engine/sql/script.h"
 
 enum token_kind {
     TOKEN_END,
@@ -16,11 +16,11 @@ struct token {
     enum token_kind kind;
     uint32_t at;
     const char *text;    /* without quotes */
-    struct str spelling; /* in the source's text */
+    struct str spelling; /* in the script's text */
 };
 
 /* Appends the tokens, and a TOKEN_END, to `tokens`. Their `text` is kept in `arena`. */
-int lex(const struct source *source, struct arena *arena, struct buffer *tokens);
+int lex(const struct script *script, struct arena *arena, struct buffer *tokens);
 
 /* The SQL from `first` to `last`, on one line, and cut short if it is long; or NULL. */
 const char *tokens_text(struct arena *arena, const struct token *first, const struct token *last);

@@ -27,7 +27,7 @@ sql_sources = files(
   'plan_table.c',
   'plan_window.c',
   'planner.c',
-  'source.c',
+  'script.c',
   'sql.c',
   'unsupported.c',
   'window.c',

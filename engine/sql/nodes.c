@@ -8,7 +8,7 @@ struct node *node_new(struct planner *p, uint32_t at, enum node_kind kind, struc
     for (const struct node *below = input; below; below = below->input)
         steps++;
     if (steps > SQL_STEPS_MAX)
-        return refuse_null(p->source, at,
+        return refuse_null(p->script, at,
                            "each view, subquery and AND of a WHERE is a step; merge some",
                            "the query has more than %d steps", SQL_STEPS_MAX);
     struct node *node = ARENA_NEW(p->arena, struct node, 1);
@@ -27,7 +27,7 @@ struct node *node_new(struct planner *p, uint32_t at, enum node_kind kind, struc
 int node_reserve(struct planner *p, uint32_t at, struct node *node, int count)
 {
     if (count > PLAN_COLUMNS_MAX)
-        return refuse(p->source, at, "select fewer", "this makes more than %d columns",
+        return refuse(p->script, at, "select fewer", "this makes more than %d columns",
                       PLAN_COLUMNS_MAX);
     TRY(planner_spend(p, at, count));
     node->columns = ARENA_NEW(p->arena, struct column, count);
@@ -80,12 +80,12 @@ static int check_names(const struct planner *p, const struct ast_name *names, in
     for (const struct ast_name *name = names; name; name = name->next)
         count++;
     if (count != wanted)
-        return refuse(p->source, names->token->at, "give one name for each column",
+        return refuse(p->script, names->token->at, "give one name for each column",
                       "%d names are given for %d columns", count, wanted);
     for (const struct ast_name *name = names; name; name = name->next)
         for (const struct ast_name *earlier = names; earlier != name; earlier = earlier->next)
             if (strcmp(earlier->token->text, name->token->text) == 0)
-                return refuse(p->source, name->token->at, "give each column a name of its own",
+                return refuse(p->script, name->token->at, "give each column a name of its own",
                               "the name '%s' is given twice", name->token->text);
     return 0;
 }
@@ -130,6 +130,6 @@ int column_find(const struct planner *p, const struct column *columns, int count
     struct guess guess = { .wanted = name->text };
     for (int i = 0; i < count; i++)
         guess_offer(&guess, columns[i].name);
-    return refuse(p->source, name->at, guess_hint(&guess, "columns").text, "unknown column '%s'",
+    return refuse(p->script, name->at, guess_hint(&guess, "columns").text, "unknown column '%s'",
                   name->text);
 }

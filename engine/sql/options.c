@@ -12,7 +12,7 @@ int options_open(struct options *options, struct planner *p, const struct ast_st
     for (const struct ast_option *option = list; option; option = option->next)
         for (const struct ast_option *earlier = list; earlier != option; earlier = earlier->next)
             if (strcmp(earlier->key->text, option->key->text) == 0)
-                return refuse(p->source, option->key->at, "keep one of them",
+                return refuse(p->script, option->key->at, "keep one of them",
                               "the option '%s' is given twice", option->key->text);
     return 0;
 }
@@ -37,7 +37,7 @@ const struct token *option_take(struct options *options, const char *key)
 
 int option_require(struct options *options, const char *key, const struct token **value)
 {
-    const struct source *source = options->planner->source;
+    const struct script *script = options->planner->script;
     if ((*value = option_take(options, key)))
         return 0;
     const bool *taken = options->taken;
@@ -46,10 +46,10 @@ int option_require(struct options *options, const char *key, const struct token 
         guess_offer(&guess, key);
         /* The key of one field is close to that of the next, so those get no guess. */
         if (!*taken++ && guess.best && !strchr(key, '.'))
-            return refuse(source, option->key->at, guess_hint(&guess, "options").text,
+            return refuse(script, option->key->at, guess_hint(&guess, "options").text,
                           "unknown option '%s'", option->key->text);
     }
-    return refuse(source, options->table->at, hint("add '%s' = '...' to WITH (...)", key).text,
+    return refuse(script, options->table->at, hint("add '%s' = '...' to WITH (...)", key).text,
                   "the table '%s' needs the option '%s'", options->table->text, key);
 }
 
@@ -66,7 +66,7 @@ int option_choice(struct options *options, const char *key, const char *const *c
         }
         guess_offer(&guess, choices[i]);
     }
-    return refuse(options->planner->source, value->at, guess_hint(&guess, "choices").text,
+    return refuse(options->planner->script, value->at, guess_hint(&guess, "choices").text,
                   "'%s' = '%s' is not supported", key, value->text);
 }
 
@@ -108,7 +108,7 @@ int options_finish(const struct options *options, const char *connector)
     const struct buffer *absent = &options->absent;
     for (size_t at = 0; at < absent->length; at += strlen(absent->data + at) + 1)
         guess_offer(&guess, absent->data + at);
-    return refuse(options->planner->source, option->key->at,
+    return refuse(options->planner->script, option->key->at,
                   guess_hint(&guess, "other options").text,
                   "the option '%s' is unknown, or not supported, for this %s table",
                   option->key->text, connector);

@@ -31,7 +31,7 @@ int option_real(struct options *options, const char *key, double least, double m
 int options_finish(const struct options *options, const char *connector);
 
 #define option_refuse(options, key, value, advice)                                                \
-    refuse((options)->planner->source, (value)->at, advice, "'%s' is not a valid value for '%s'", \
+    refuse((options)->planner->script, (value)->at, advice, "'%s' is not a valid value for '%s'", \
            (value)->text, key)
 
 static inline struct str token_str(const struct token *token)

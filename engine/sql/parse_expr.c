@@ -15,7 +15,7 @@ static int parse_operand(struct parser *p, enum level level, struct ast_expr *ca
 static int parse_between(struct parser *p, struct ast_expr *call)
 {
     if (parser_at(p, "SYMMETRIC"))
-        return refuse_unsupported(p->source, p->next, "BETWEEN SYMMETRIC",
+        return refuse_unsupported(p->script, p->next, "BETWEEN SYMMETRIC",
                                   "write x BETWEEN LEAST(a, b) AND GREATEST(a, b)");
     parser_take(p, "ASYMMETRIC");
     TRY(parse_operand(p, RANGE, call));
@@ -143,7 +143,7 @@ int parse_expr(struct parser *p, struct ast_expr **out)
 {
     TRY(parse_above(p, LOOSEST, out));
     if (parser_at(p, "IS JSON") || parser_at(p, "IS NOT JSON"))
-        return refuse_unsupported(p->source, p->next, "IS JSON", "docs/sql.md lists the operators");
+        return refuse_unsupported(p->script, p->next, "IS JSON", "docs/sql.md lists the operators");
     if (parser_take(p, "IS NOT") || parser_take(p, "IS"))
         return parser_unexpected(p, "NULL, TRUE, FALSE or DISTINCT FROM");
     if (parser_take(p, "NOT"))

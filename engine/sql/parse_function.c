@@ -4,7 +4,7 @@
 static int parse_arguments(struct parser *p, struct ast_expr *call)
 {
     if (parser_at(p, "DISTINCT"))
-        return refuse_unsupported(p->source, p->next, hint("%s(DISTINCT ...)", call->name).text,
+        return refuse_unsupported(p->script, p->next, hint("%s(DISTINCT ...)", call->name).text,
                                   "GROUP BY the value as well, and count the groups afterwards");
     if (parser_at(p, ")"))
         return 0;
@@ -50,7 +50,7 @@ static int parse_extract(struct parser *p, struct ast_expr *call)
     }
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         guess_offer(&guess, fields[i][0]);
-    return refuse(p->source, p->next->at, guess_hint(&guess, "fields").text,
+    return refuse(p->script, p->next->at, guess_hint(&guess, "fields").text,
                   "EXTRACT has no field '%s'", p->next->text);
 }
 

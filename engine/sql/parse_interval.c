@@ -37,7 +37,7 @@ static int take_unit(struct parser *p, const struct unit **out)
     struct guess guess = { .wanted = p->next->text };
     for (size_t i = 0; i < COUNT_OF(units); i++)
         guess_offer(&guess, units[i].name);
-    return refuse(p->source, p->next->at,
+    return refuse(p->script, p->next->at,
                   p->next->kind == TOKEN_WORD ? guess_hint(&guess, "units").text
                                               : "write INTERVAL '5' MINUTE",
                   "expected a unit of time");
@@ -103,7 +103,7 @@ int parse_interval(struct parser *p, struct ast_expr **out)
         TRY(take_unit(p, &to));
     int64_t count = 0;
     if (!read_fields((struct str){ value->text, strlen(value->text) }, from, to, &count))
-        return refuse(p->source, value->at,
+        return refuse(p->script, value->at,
                       "write INTERVAL '5' MINUTE, INTERVAL '0.25' SECOND or INTERVAL '1 02:30' DAY "
                       "TO MINUTE; time is kept in milliseconds",
                       "cannot read '%s' as an interval of this unit", value->text);

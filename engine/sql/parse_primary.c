@@ -40,7 +40,7 @@ static int parse_case(struct parser *p, struct ast_expr **out)
         TRY(parser_expect(p, "WHEN"));
         TRY(parse_argument(p, call));
         if (parser_at(p, ","))
-            return refuse_unsupported(p->source, p->next, "a list of values after WHEN",
+            return refuse_unsupported(p->script, p->next, "a list of values after WHEN",
                                       "write CASE WHEN x IN (a, b) THEN ...");
         TRY(parser_expect(p, "THEN"));
         TRY(parse_argument(p, call));
@@ -57,7 +57,7 @@ static int parse_parentheses(struct parser *p, struct ast_expr **out)
     const struct token *first = p->next++;
     TRY(parse_expr(p, out));
     if (parser_at(p, ","))
-        return refuse_unsupported(p->source, first, "a ROW of several values",
+        return refuse_unsupported(p->script, first, "a ROW of several values",
                                   "write the values without the parentheses");
     (*out)->first = first;
     return parser_finish(p, *out, ")");
@@ -73,7 +73,7 @@ static int parse_column(struct parser *p, struct ast_expr **out)
     if (qualifier && !star)
         TRY(parser_name(p, &name));
     if (parser_at(p, "."))
-        return refuse_unsupported(p->source, first, "a name of more than two parts",
+        return refuse_unsupported(p->script, first, "a name of more than two parts",
                                   "write column, or table.column");
     TRY(parser_node(p, star ? AST_STAR : AST_COLUMN, first, out));
     (*out)->token = name;
@@ -84,7 +84,7 @@ static int parse_column(struct parser *p, struct ast_expr **out)
 static int parse_word(struct parser *p, struct ast_expr **out)
 {
     const struct token *word = p->next;
-    TRY(unsupported(p->source, word, AS_VALUE));
+    TRY(unsupported(p->script, word, AS_VALUE));
     if (parser_at(p, "CASE"))
         return parse_case(p, out);
     if (parser_at(p, "INTERVAL"))
@@ -99,11 +99,11 @@ static int parse_word(struct parser *p, struct ast_expr **out)
     if (word[1].kind == TOKEN_STRING) {
         if (parser_at(p, "DATE") || parser_at(p, "TIMESTAMP"))
             return parse_time_literal(p, out);
-        TRY(unsupported(p->source, word, AS_TYPE));
+        TRY(unsupported(p->script, word, AS_TYPE));
     }
     bool called = token_is(word + 1, "(");
     if (called || parser_at(p, "ARRAY [") || parser_at(p, "MAP [") || parser_at(p, "GROUPING SETS"))
-        TRY(unsupported(p->source, word, AS_FUNCTION));
+        TRY(unsupported(p->script, word, AS_FUNCTION));
     if (called && token_is_name(word))
         return parse_function(p, out);
     /* These are likelier to follow a stray comma or operator than to be meant as names. */

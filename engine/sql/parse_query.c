@@ -10,7 +10,7 @@ int parse_table_name(struct parser *p, const struct token **name)
 {
     TRY(parser_name(p, name));
     if (parser_at(p, "."))
-        return refuse_unsupported(p->source, *name, "a catalog or database name",
+        return refuse_unsupported(p->script, *name, "a catalog or database name",
                                   "name the table alone");
     return 0;
 }
@@ -37,7 +37,7 @@ static int parse_table(struct parser *p, struct ast_from **out)
 static int refuse_window(const struct parser *p, const struct ast_from *from,
                          const struct token *token, const char *problem)
 {
-    return refuse(p->source, token->at,
+    return refuse(p->script, token->at,
                   token_is(from->token, "HOP")
                       ? "write HOP(TABLE t, DESCRIPTOR(time_column), slide, size [, offset])"
                       : "write TUMBLE(TABLE t, DESCRIPTOR(time_column), size [, offset])",
@@ -80,9 +80,9 @@ static enum parameter take_parameter(struct parser *p, const bool *wanted)
 
 static int parse_window(struct parser *p, struct ast_from **out)
 {
-    TRY(unsupported(p->source, p->next, AS_FROM));
+    TRY(unsupported(p->script, p->next, AS_FROM));
     if (!parser_at(p, "TUMBLE (") && !parser_at(p, "HOP ("))
-        return refuse(p->source, p->next->at, "the table functions are TUMBLE and HOP",
+        return refuse(p->script, p->next->at, "the table functions are TUMBLE and HOP",
                       "unknown table function '%s'", p->next->text);
     PARSER_NEW(p, out);
     struct ast_from *from = *out;
@@ -121,7 +121,7 @@ static int parse_from(struct parser *p, struct ast_from **out)
     if ((*out)->alias)
         TRY(parser_names(p, &(*out)->column_aliases));
     if (parser_at(p, ","))
-        return refuse_unsupported(p->source, p->next, "a JOIN, here written with a comma,",
+        return refuse_unsupported(p->script, p->next, "a JOIN, here written with a comma,",
                                   "a query reads one table or view");
     return 0;
 }
@@ -157,7 +157,7 @@ static int parse_select(struct parser *p, struct ast_query *query)
         parser_take(p, "ALL");
     TRY(parse_items(p, &query->items));
     if (p->next->kind == TOKEN_END || parser_at(p, ";") || parser_at(p, ")"))
-        return refuse_unsupported(p->source, p->next, "SELECT without FROM",
+        return refuse_unsupported(p->script, p->next, "SELECT without FROM",
                                   "for one row, read datagen with 'number-of-rows' = '1'");
     if (!parser_take(p, "FROM"))
         return parser_unexpected(p, "',' or FROM");

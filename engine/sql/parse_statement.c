@@ -9,7 +9,7 @@ static int skip_comment(struct parser *p)
 
 static int parse_column(struct parser *p, struct ast_column **out)
 {
-    TRY(unsupported(p->source, p->next, AS_COLUMN));
+    TRY(unsupported(p->script, p->next, AS_COLUMN));
     PARSER_NEW(p, out);
     struct ast_column *column = *out;
     TRY(parser_name(p, &column->name));
@@ -25,7 +25,7 @@ static int parse_column(struct parser *p, struct ast_column **out)
 static int parse_watermark(struct parser *p, struct ast_table *table)
 {
     if (table->time)
-        return refuse(p->source, p->next[-2].at, "keep one of them",
+        return refuse(p->script, p->next[-2].at, "keep one of them",
                       "the table already has a WATERMARK");
     TRY(parser_name(p, &table->time));
     TRY(parser_expect(p, "AS"));
@@ -53,7 +53,7 @@ static int parse_options(struct parser *p, struct ast_option **option)
     TRY(parser_expect(p, "("));
     do {
         if (++count > SQL_OPTIONS_MAX)
-            return refuse(p->source, p->next->at, "leave out those that have their defaults",
+            return refuse(p->script, p->next->at, "leave out those that have their defaults",
                           "a table has at most %d options", SQL_OPTIONS_MAX);
         PARSER_NEW(p, option);
         TRY(parser_string(p, &(*option)->key));
@@ -72,9 +72,9 @@ static int parse_table(struct parser *p, struct ast_table *table)
     if (parser_take(p, "WITH"))
         TRY(parse_options(p, &table->options));
     if (parser_at(p, "AS"))
-        return refuse_unsupported(p->source, p->next, "CREATE TABLE AS",
+        return refuse_unsupported(p->script, p->next, "CREATE TABLE AS",
                                   "list the columns, and then INSERT INTO the table");
-    return unsupported(p->source, p->next, AS_COLUMN);
+    return unsupported(p->script, p->next, AS_COLUMN);
 }
 
 static int parse_create(struct parser *p, struct ast_statement *statement)
@@ -83,7 +83,7 @@ static int parse_create(struct parser *p, struct ast_statement *statement)
     if (p->next->kind == TOKEN_WORD &&
         word_among(p->next->text, "CATALOG DATABASE FUNCTION MATERIALIZED MODEL OR SYSTEM"))
         return refuse_unsupported(
-            p->source, p->next,
+            p->script, p->next,
             hint("CREATE %s", parser_at(p, "OR") ? "OR REPLACE" : p->next->text).text,
             "a job has CREATE TABLE, CREATE VIEW, INSERT INTO and SELECT");
     statement->kind = parser_at(p, "VIEW") ? STATEMENT_VIEW : STATEMENT_TABLE;
@@ -103,7 +103,7 @@ static int parse_insert(struct parser *p, struct ast_statement *statement)
 {
     statement->kind = STATEMENT_INSERT;
     if (parser_at(p, "OVERWRITE"))
-        return refuse_unsupported(p->source, p->next, "INSERT OVERWRITE",
+        return refuse_unsupported(p->script, p->next, "INSERT OVERWRITE",
                                   "use INSERT INTO, with an empty folder");
     TRY(parser_expect(p, "INTO"));
     TRY(parse_table_name(p, &statement->name));
@@ -113,7 +113,7 @@ static int parse_insert(struct parser *p, struct ast_statement *statement)
 
 static int parse_statement(struct parser *p, struct ast_statement *statement)
 {
-    TRY(unsupported(p->source, p->next, AS_STATEMENT));
+    TRY(unsupported(p->script, p->next, AS_STATEMENT));
     if (parser_take(p, "CREATE"))
         return parse_create(p, statement);
     if (parser_take(p, "INSERT"))
@@ -124,17 +124,17 @@ static int parse_statement(struct parser *p, struct ast_statement *statement)
     return parse_query(p, &statement->query);
 }
 
-int parse_job(const struct source *source, const struct token *tokens, struct arena *arena,
+int parse_job(const struct script *script, const struct token *tokens, struct arena *arena,
               struct ast_statement **statements)
 {
-    struct parser p = { source, arena, tokens, 0 };
+    struct parser p = { script, arena, tokens, 0 };
     for (int count = 1;; count++) {
         while (parser_take(&p, ";"))
             continue;
         if (p.next->kind == TOKEN_END)
             return 0;
         if (count > SQL_STATEMENTS_MAX)
-            return refuse(source, p.next->at, "split it into smaller jobs",
+            return refuse(script, p.next->at, "split it into smaller jobs",
                           "a job has at most %d statements", SQL_STATEMENTS_MAX);
         PARSER_NEW(&p, statements);
         TRY(parse_statement(&p, *statements));

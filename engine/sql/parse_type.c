@@ -52,7 +52,7 @@ static int parse_timestamp_bounds(struct parser *p, struct type *type)
     }
     type->precision = (uint8_t)precision;
     if (parser_at(p, "WITH TIME ZONE"))
-        return refuse_unsupported(p->source, p->next, "TIMESTAMP WITH TIME ZONE",
+        return refuse_unsupported(p->script, p->next, "TIMESTAMP WITH TIME ZONE",
                                   "use TIMESTAMP_LTZ(3), which reads offsets and keeps UTC");
     if (parser_take(p, "WITH LOCAL TIME ZONE"))
         type->kind = TYPE_TIMESTAMP_LTZ;
@@ -76,13 +76,13 @@ static int parse_length(struct parser *p, struct ast_type *type)
 
 static int refuse_type(const struct parser *p)
 {
-    TRY(unsupported(p->source, p->next, AS_TYPE));
+    TRY(unsupported(p->script, p->next, AS_TYPE));
     if (p->next->kind != TOKEN_WORD)
         return parser_unexpected(p, "a type");
     struct guess guess = { .wanted = p->next->text };
     for (size_t i = 0; i < COUNT_OF(named_types); i++)
         guess_offer(&guess, named_types[i].words);
-    return refuse(p->source, p->next->at, guess_hint(&guess, "types").text, "unknown type '%s'",
+    return refuse(p->script, p->next->at, guess_hint(&guess, "types").text, "unknown type '%s'",
                   p->next->text);
 }
 

@@ -62,10 +62,10 @@ static void report_found(const struct parser *p, const char *wanted, const char 
 {
     const struct token *found = p->next;
     if (found->kind == TOKEN_END)
-        source_report(p->source, found->at, "is the file cut short?",
+        script_report(p->script, found->at, "is the file cut short?",
                       "expected %s, but the job ends", wanted);
     else
-        source_report(p->source, found->at, advice, "expected %s, found %s%.*s%s", wanted,
+        script_report(p->script, found->at, advice, "expected %s, found %s%.*s%s", wanted,
                       found->kind == TOKEN_STRING ? "the string " : "'",
                       (int)MIN(found->spelling.length, 40), found->spelling.bytes,
                       found->kind == TOKEN_STRING ? "" : "'");
@@ -73,7 +73,7 @@ static void report_found(const struct parser *p, const char *wanted, const char 
 
 void parser_report(const struct parser *p, const char *wanted)
 {
-    if (unsupported(p->source, p->next, AS_CLAUSE) == 0)
+    if (unsupported(p->script, p->next, AS_CLAUSE) == 0)
         report_found(p, wanted,
                      "look just before this for a missing or extra word, comma or bracket");
 }
@@ -132,7 +132,7 @@ int parser_names(struct parser *p, struct ast_name **names)
 
 static int refuse_depth(const struct parser *p, const struct token *token)
 {
-    return refuse(p->source, token->at, "move a part of it into a view",
+    return refuse(p->script, token->at, "move a part of it into a view",
                   "this is nested more than %d deep", SQL_DEPTH_MAX);
 }
 

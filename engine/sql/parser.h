@@ -7,7 +7,7 @@
 #include "engine/sql/word.h"
 
 struct parser {
-    const struct source *source;
+    const struct script *script;
     struct arena *arena;
     const struct token *next; /* never passes the TOKEN_END */
     int depth;

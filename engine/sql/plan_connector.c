@@ -74,7 +74,7 @@ static int read_csv(struct options *options, struct file_options *file)
     else
         TRY(read_character(options, "csv.quote-character", &file->quote));
     if (file->quote == file->delimiter)
-        return refuse(options->planner->source, options->table->at,
+        return refuse(options->planner->script, options->table->at,
                       "change 'csv.field-delimiter' or 'csv.quote-character'",
                       "the delimiter and the quote of '%s' are the same", options->table->text);
     const struct token *null_literal = option_take(options, "csv.null-literal");

@@ -28,7 +28,7 @@ static int refuse_order(const struct field *field, const char *low, const char *
 {
     const struct token *value = option_take(field->options, key(field, high).text)
                                     ?: option_take(field->options, key(field, low).text);
-    return refuse(field->options->planner->source, value->at, "give both, the smaller first",
+    return refuse(field->options->planner->script, value->at, "give both, the smaller first",
                   "'%s' is above '%s'", key(field, low).text, key(field, high).text);
 }
 

@@ -20,11 +20,11 @@ static struct node *plan_name(struct planner *p, const struct token *name)
         return NULL;
     const struct table *table = relation->table;
     if (table && (table->connector == CONNECTOR_PRINT || table->connector == CONNECTOR_BLACKHOLE))
-        return refuse_null(p->source, name->at, "it can only be the target of INSERT INTO",
+        return refuse_null(p->script, name->at, "it can only be the target of INSERT INTO",
                            "cannot read '%s', which has the %s connector", table->name,
                            table->connector == CONNECTOR_PRINT ? "print" : "blackhole");
     if (table && table->connector == CONNECTOR_FILESYSTEM && table->file.format == FILE_JSON)
-        return refuse_null(p->source, name->at, "Weir reads CSV, and writes CSV or JSON",
+        return refuse_null(p->script, name->at, "Weir reads CSV, and writes CSV or JSON",
                            "reading JSON, as from '%s', is not supported yet", table->name);
     return relation->node;
 }
@@ -126,7 +126,7 @@ static int bind_items(struct planner *p, struct select *select)
     for (const struct ast_item *item = select->query->items; item; item = item->next) {
         count += item->expr->kind == AST_STAR ? select->node->column_count : 1;
         if (count > PLAN_COLUMNS_MAX)
-            return refuse(p->source, item->expr->first->at, "select fewer",
+            return refuse(p->script, item->expr->first->at, "select fewer",
                           "this makes more than %d columns", PLAN_COLUMNS_MAX);
     }
     select->items = ARENA_NEW(p->scratch, struct item, count);
@@ -148,7 +148,7 @@ static int check_no_alias(const struct planner *p, const struct select *select,
 {
     if (ast->kind == AST_COLUMN && !ast->qualifier && is_taken(select, ast->token->text) &&
         column_index(select->scope.columns, select->scope.count, ast->token->text) < 0)
-        return refuse(p->source, ast->token->at, "repeat its expression here",
+        return refuse(p->script, ast->token->at, "repeat its expression here",
                       "'%s' is an alias, which GROUP BY and HAVING cannot see", ast->token->text);
     for (const struct ast_expr *arg = ast->args; arg; arg = arg->next)
         TRY(check_no_alias(p, select, arg));
@@ -160,14 +160,14 @@ static int bind_keys(struct planner *p, const struct select *select, struct grou
     int count = 0;
     for (const struct ast_expr *key = select->query->group_by; key; key = key->next)
         if (++count > PLAN_COLUMNS_MAX)
-            return refuse(p->source, key->first->at, "join some into one string with ||",
+            return refuse(p->script, key->first->at, "join some into one string with ||",
                           "rows can be grouped by at most %d values", PLAN_KEYS_MAX);
     group->keys = ARENA_NEW(p->scratch, struct expr *, count);
     if (!group->keys)
         return error_code();
     for (const struct ast_expr *key = select->query->group_by; key; key = key->next) {
         if (key->kind == AST_NUMBER)
-            return refuse(p->source, key->first->at, "repeat the expression here",
+            return refuse(p->script, key->first->at, "repeat the expression here",
                           "GROUP BY cannot take the position of an item");
         TRY(check_no_alias(p, select, key));
         struct expr *expr = coerce_typed(p, bind_in(p, select, "GROUP BY", key));

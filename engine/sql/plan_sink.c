@@ -24,7 +24,7 @@ struct node *plan_select(struct planner *p, const struct ast_query *query)
     if (!input)
         return NULL;
     struct table *table = ARENA_NEW(p->arena, struct table, 1);
-    const char *place = source_describe(p->source, query->token->at, p->arena);
+    const char *place = script_describe(p->script, query->token->at, p->arena);
     if (!table || !place)
         return NULL;
     *table = (struct table){ .name = "standard output",
@@ -45,10 +45,10 @@ static int find_target(const struct planner *p, struct insert *insert)
         return error_code();
     const char *advice = "write to a table with the filesystem, print or blackhole connector";
     if (!relation->table)
-        return refuse(p->source, name->at, advice, "cannot write to '%s', which is a view",
+        return refuse(p->script, name->at, advice, "cannot write to '%s', which is a view",
                       name->text);
     if (relation->table->connector == CONNECTOR_DATAGEN)
-        return refuse(p->source, name->at, advice,
+        return refuse(p->script, name->at, advice,
                       "cannot write to '%s', which has the datagen connector", name->text);
     insert->table = relation->table;
     return 0;
@@ -67,13 +67,13 @@ static int match_columns(struct planner *p, struct insert *insert, const struct 
         int column = column_find(p, table->columns, table->physical_count, name->token);
         TRY(column);
         if (insert->sources[column])
-            return refuse(p->source, name->token->at, "name each column once",
+            return refuse(p->script, name->token->at, "name each column once",
                           "the column '%s' is named twice", name->token->text);
         insert->sources[column] = ++count;
     }
     if (count != insert->query->column_count)
         return refuse(
-            p->source, insert->name->at,
+            p->script, insert->name->at,
             "columns are matched by position; to fill only some, list them after the name",
             "'%s' takes %d columns here, but the query has %d", table->name, count,
             insert->query->column_count);
@@ -102,10 +102,10 @@ static struct expr *convert(struct planner *p, struct expr *expr, const struct c
     if (!expr)
         return NULL;
     if (expr->kind == EXPR_NULL && target->type.not_null)
-        return refuse_null(p->source, expr->at, "give it a value", "the column '%s' is NOT NULL",
+        return refuse_null(p->script, expr->at, "give it a value", "the column '%s' is NOT NULL",
                            target->name);
     if (expr->kind != EXPR_NULL && !can_assign(expr->type, target->type))
-        return refuse_null(p->source, expr->at,
+        return refuse_null(p->script, expr->at,
                            "columns are matched by position; check their order, or use CAST",
                            "%s is %s, but it goes into the column '%s', which is %s", expr->text,
                            type_name(expr->type).text, target->name, type_name(target->type).text);
@@ -136,7 +136,7 @@ struct node *plan_insert(struct planner *p, const struct ast_statement *statemen
     if (find_target(p, &insert) < 0 || !(insert.query = plan_query(p, statement->query)))
         return NULL;
     if (insert.query->updating && insert.table->connector == CONNECTOR_FILESYSTEM)
-        return refuse_null(p->source, insert.name->at,
+        return refuse_null(p->script, insert.name->at,
                            "GROUP BY window_start and window_end, or write to the print connector",
                            "the result is updating, but the files of '%s' can only be appended to",
                            insert.table->name);

@@ -8,16 +8,16 @@ static int count_columns(const struct planner *p, const struct ast_statement *st
     const struct ast_column *columns = statement->table.columns;
     for (const struct ast_column *column = columns; column; column = column->next) {
         if (++table->column_count > PLAN_COLUMNS_MAX)
-            return refuse(p->source, column->name->at, "declare fewer",
+            return refuse(p->script, column->name->at, "declare fewer",
                           "a table has at most %d columns", PLAN_COLUMNS_MAX);
         table->physical_count += !column->computed;
         for (const struct ast_column *earlier = columns; earlier != column; earlier = earlier->next)
             if (strcmp(earlier->name->text, column->name->text) == 0)
-                return refuse(p->source, column->name->at, "give each column a name of its own",
+                return refuse(p->script, column->name->at, "give each column a name of its own",
                               "the column '%s' is declared twice", column->name->text);
     }
     if (!table->physical_count)
-        return refuse(p->source, statement->name->at, "list them, as in (id BIGINT, name STRING)",
+        return refuse(p->script, statement->name->at, "list them, as in (id BIGINT, name STRING)",
                       "the table '%s' has no stored columns", table->name);
     return 0;
 }
@@ -53,7 +53,7 @@ static int add_watermark(struct planner *p, const struct ast_table *ast, struct 
     TRY(table->time_column);
     struct column *time = &table->columns[table->time_column];
     if (!type_is_timestamp(time->type))
-        return refuse(p->source, ast->time->at,
+        return refuse(p->script, ast->time->at,
                       "add a computed column, such as ts AS TO_TIMESTAMP_LTZ(milliseconds, 3)",
                       "event time must be a timestamp, but '%s' is %s", time->name,
                       type_name(time->type).text);
@@ -63,7 +63,7 @@ static int add_watermark(struct planner *p, const struct ast_table *ast, struct 
     if (!table->watermark)
         return error_code();
     if (!type_is_timestamp(table->watermark->type))
-        return refuse(p->source, ast->watermark->first->at,
+        return refuse(p->script, ast->watermark->first->at,
                       hint("write, for example, %s - INTERVAL '5' SECOND", time->name).text,
                       "a watermark must be a timestamp, but this is %s",
                       type_name(table->watermark->type).text);
@@ -73,7 +73,7 @@ static int add_watermark(struct planner *p, const struct ast_table *ast, struct 
 static int fill_table(struct planner *p, const struct ast_statement *statement, struct table *table)
 {
     table->name = statement->name->text;
-    table->place = source_describe(p->source, statement->name->at, p->arena);
+    table->place = script_describe(p->script, statement->name->at, p->arena);
     table->time_column = -1;
     if (!table->place)
         return error_code();

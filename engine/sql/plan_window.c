@@ -13,7 +13,7 @@ static int bind_duration(struct planner *p, const struct ast_expr *ast, const ch
     if (!expr)
         return error_code();
     if (expr->kind != EXPR_LITERAL || expr->type.kind != TYPE_INTERVAL)
-        return refuse(p->source, ast->first->at, "write, for example, INTERVAL '10' MINUTE",
+        return refuse(p->script, ast->first->at, "write, for example, INTERVAL '10' MINUTE",
                       "the %s of a window must be a constant interval", what);
     *out = (int64_t)expr->exact;
     return 0;
@@ -24,7 +24,7 @@ static int bind_length(struct planner *p, const struct ast_expr *ast, const char
 {
     TRY(bind_duration(p, ast, what, out));
     if (*out <= 0 || *out >= WINDOW_LENGTH_LIMIT)
-        return refuse(p->source, ast->first->at, "it can be from a millisecond to 8,900 years",
+        return refuse(p->script, ast->first->at, "it can be from a millisecond to 8,900 years",
                       "the %s of a window is too %s", what, *out <= 0 ? "small" : "large");
     return 0;
 }
@@ -58,7 +58,7 @@ static int bind_time(struct planner *p, const struct token *name, struct node *n
     int column = column_find(p, input->columns, input->column_count, name);
     TRY(column);
     if (!input->columns[column].event_time)
-        return refuse(p->source, name->at, time_advice(input, name->text).text,
+        return refuse(p->script, name->at, time_advice(input, name->text).text,
                       "'%s' is not an event-time column", name->text);
     node->time = node_column(p, name->at, input, column);
     return node->time ? 0 : error_code();
@@ -76,7 +76,7 @@ static int add_columns(struct planner *p, uint32_t at, struct node *node)
     };
     for (int i = 0; i < WINDOW_COLUMNS; i++)
         if (column_index(input->columns, input->column_count, added[i].name) >= 0)
-            return refuse(p->source, at, "rename that column with AS, in a view or a subquery",
+            return refuse(p->script, at, "rename that column with AS, in a view or a subquery",
                           "the input of this window already has a column '%s'", added[i].name);
     TRY(node_reserve(p, at, node, input->column_count + WINDOW_COLUMNS));
     memcpy(node->columns, input->columns, sizeof *added * (size_t)input->column_count);
@@ -88,7 +88,7 @@ struct node *plan_window(struct planner *p, const struct ast_from *from, struct 
 {
     uint32_t at = from->token->at;
     if (input->updating)
-        return refuse_null(p->source, at,
+        return refuse_null(p->script, at,
                            "group the inner query by window_start, window_end and window_time",
                            "a window over an updating result is not supported yet");
     struct node *node = node_new(p, at, NODE_WINDOW, input);

@@ -4,7 +4,7 @@ int planner_spend(struct planner *p, uint32_t at, int terms)
 {
     p->terms += terms;
     if (p->terms > SQL_PLANNED_TERMS_MAX)
-        return refuse(p->source, at, "split it into smaller jobs, or name columns in place of *",
+        return refuse(p->script, at, "split it into smaller jobs, or name columns in place of *",
                       "the job has more than %d terms", SQL_PLANNED_TERMS_MAX);
     return 0;
 }
@@ -25,7 +25,7 @@ const struct relation *planner_find(const struct planner *p, const struct token 
     struct guess guess = { .wanted = name->text };
     for (const struct relation *relation = p->relations; relation; relation = relation->next)
         guess_offer(&guess, relation->name);
-    return refuse_null(p->source, name->at,
+    return refuse_null(p->script, name->at,
                        p->relations ? guess_hint(&guess, "tables and views so far").text
                                     : "CREATE TABLE must come first",
                        "unknown table '%s'", name->text);

@@ -13,7 +13,7 @@ struct relation {
 };
 
 struct planner {
-    const struct source *source;
+    const struct script *script;
     struct arena *arena;   /* the plan's */
     struct arena *scratch; /* for what the plan does not keep */
     struct relation *relations;

@@ -18,7 +18,7 @@ static int declare(struct planner *p, const struct ast_statement *statement)
     if (planner_lookup(p, name->text))
         return statement->if_not_exists
                    ? 0
-                   : refuse(p->source, name->at, "choose another name",
+                   : refuse(p->script, name->at, "choose another name",
                             "there is already a table or a view called '%s'", name->text);
     struct relation *relation = ARENA_NEW(p->scratch, struct relation, 1);
     if (!relation)
@@ -65,7 +65,7 @@ static int check_size(struct job *job, const struct node *sink, uint32_t at)
     for (const struct node *node = sink; node; node = node->input) {
         job->run_terms += node_terms(node);
         if (job->run_terms > SQL_RUN_TERMS_MAX)
-            return refuse(job->planner.source, at, "split it into smaller jobs",
+            return refuse(job->planner.script, at, "split it into smaller jobs",
                           "with its views written out, the job has more than %d terms",
                           SQL_RUN_TERMS_MAX);
     }
@@ -92,7 +92,7 @@ static int check_no_loop(const struct planner *p, const struct node *reader,
     if (read->connector != CONNECTOR_FILESYSTEM || written->connector != CONNECTOR_FILESYSTEM ||
         !str_equal(plain_path(read->file.path), plain_path(written->file.path)))
         return 0;
-    return refuse(p->source, at, "share the query through a view, or run two jobs",
+    return refuse(p->script, at, "share the query through a view, or run two jobs",
                   "the job reads '%s', and also writes its files", read->name);
 }
 
@@ -102,7 +102,7 @@ static int add_sink(struct job *job, const struct ast_statement *statement)
     bool bare = statement->kind == STATEMENT_SELECT;
     uint32_t at = (bare ? statement->query->token : statement->name)->at;
     if (bare && job->prints)
-        return refuse(p->source, at, "INSERT the others INTO tables with the print connector",
+        return refuse(p->script, at, "INSERT the others INTO tables with the print connector",
                       "a job has at most one bare SELECT");
     job->prints |= bare;
     struct node *sink = bare ? plan_select(p, statement->query) : plan_insert(p, statement);
@@ -120,7 +120,7 @@ static int plan_tokens(struct job *job, const struct token *tokens, size_t count
 {
     struct planner *p = &job->planner;
     struct ast_statement *statement = NULL;
-    TRY(parse_job(p->source, tokens, p->scratch, &statement));
+    TRY(parse_job(p->script, tokens, p->scratch, &statement));
     job->plan->sinks = ARENA_NEW(p->arena, struct node *, SQL_STATEMENTS_MAX);
     if (!job->plan->sinks)
         return error_code();
@@ -129,17 +129,17 @@ static int plan_tokens(struct job *job, const struct token *tokens, size_t count
         TRY(declares ? declare(p, statement) : add_sink(job, statement));
     }
     if (!job->plan->sink_count)
-        return refuse(p->source, tokens[count - 1].at, "end it with a SELECT, or an INSERT INTO",
+        return refuse(p->script, tokens[count - 1].at, "end it with a SELECT, or an INSERT INTO",
                       "the job has nothing to run");
     return 0;
 }
 
-static int plan_source(struct plan *plan, const struct source *source)
+static int plan_source(struct plan *plan, const struct script *script)
 {
     struct buffer tokens = { 0 };
     struct arena scratch = { 0 };
-    struct job job = { { source, &plan->arena, .scratch = &scratch }, .plan = plan };
-    int result = lex(source, &plan->arena, &tokens);
+    struct job job = { { script, &plan->arena, .scratch = &scratch }, .plan = plan };
+    int result = lex(script, &plan->arena, &tokens);
     if (result == 0)
         result = plan_tokens(&job, (const void *)tokens.data, tokens.length / sizeof(struct token));
     arena_free(&scratch);
@@ -154,11 +154,11 @@ struct plan *sql_plan(const struct sql_input *input)
         error_no_memory();
         return NULL;
     }
-    struct source source;
-    if (source_open(&source, input) < 0 || plan_source(plan, &source) < 0) {
+    struct script script;
+    if (script_open(&script, input) < 0 || plan_source(plan, &script) < 0) {
         plan_free(plan);
         plan = NULL;
     }
-    source_close(&source);
+    script_close(&script);
     return plan;
 }

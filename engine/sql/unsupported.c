@@ -92,7 +92,7 @@ static const struct part {
       "keep a number, and multiply: n * INTERVAL '1' SECOND" },
 };
 
-int unsupported(const struct source *source, const struct token *token, enum role role)
+int unsupported(const struct script *script, const struct token *token, enum role role)
 {
     if (token->kind != TOKEN_WORD && token->kind != TOKEN_SYMBOL)
         return 0;
@@ -102,7 +102,7 @@ int unsupported(const struct source *source, const struct token *token, enum rol
         struct hint word = hint("%s", part->after ? token->text : "");
         for (char *letter = word.text; *letter; letter++)
             *letter = (char)word_upper(*letter);
-        return refuse_unsupported(source, token,
+        return refuse_unsupported(script, token,
                                   hint("%s%s%s", part->before, word.text, part->after ?: "").text,
                                   part->advice);
     }

@@ -49,6 +49,9 @@ static inline int error_code(void)
 /* Makes a kept error the latest again. */
 int error_raise(const struct error *error);
 
+/* Gives the latest error another code, and yields that. */
+int error_recode(int errnum);
+
 /* Returns from the calling function if `call` fails. Only where there is nothing to undo. */
 #define TRY(call)            \
     do {                     \

@@ -8,7 +8,7 @@
 #include "engine/sql/hint.h"
 #include "engine/sql/sql.h"
 
-struct source {
+struct script {
     const char *name;
     struct str file;      /* as the user wrote it, less any byte order mark */
     struct buffer text;   /* with each ${name} filled in, and spaces for comments */
@@ -16,22 +16,22 @@ struct source {
 };
 
 /* Close it even if this fails. */
-int source_open(struct source *source, const struct sql_input *input);
-void source_close(struct source *source);
+int script_open(struct script *script, const struct sql_input *input);
+void script_close(struct script *script);
 
 /* The place that a byte of `text` came from. */
-uint32_t source_place(const struct source *source, const char *byte);
+uint32_t script_place(const struct script *script, const char *byte);
 
 /* FILE:LINE:COLUMN, or NULL. */
-const char *source_describe(const struct source *source, uint32_t at, struct arena *arena);
+const char *script_describe(const struct script *script, uint32_t at, struct arena *arena);
 
-void source_report(const struct source *source, uint32_t at, const char *advice, const char *format,
+void script_report(const struct script *script, uint32_t at, const char *advice, const char *format,
                    ...) PRINTF_LIKE(4, 5);
 
 /* Each of these records a mistake in the job, with a hint and then a format for the message. */
-#define refuse(source, at, ...)                 \
+#define refuse(script, at, ...)                 \
     __extension__({                             \
-        source_report(source, at, __VA_ARGS__); \
+        script_report(script, at, __VA_ARGS__); \
         -EINVAL;                                \
     })
-#define refuse_null(source, at, ...) (source_report(source, at, __VA_ARGS__), NULL)
+#define refuse_null(script, at, ...) (script_report(script, at, __VA_ARGS__), NULL)

@@ -1,0 +1,28 @@
+/* The inside of the public API's job. */
+#pragma once
+
+#include <string.h>
+
+#include "base/notice.h"
+#include "engine/plan/pipelines.h"
+#include "weir/weir.h"
+
+struct weir_job {
+    struct plan *plan;
+    struct pipelines pipelines;
+    struct notices notices;
+    int stop_fd; /* an eventfd */
+};
+
+/* Copies a struct of the API from a caller that may know fewer of its fields. `to` is zeroed. */
+static inline void copy_sized(void *to, size_t size, const void *from)
+{
+    if (from)
+        memcpy(to, from, MIN(size, *(const size_t *)from));
+}
+
+/* A table is drawn from CSV. */
+static inline enum file_format printed_format(enum weir_format format)
+{
+    return format == WEIR_FORMAT_JSON ? FILE_JSON : FILE_CSV;
+}

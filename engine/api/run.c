@@ -1,0 +1,130 @@
+/* weir_run(): compile, run as one node or as the supervisor of several, and report. */
+#include <inttypes.h>
+#include <sys/eventfd.h>
+
+#include "base/clock.h"
+#include "engine/api/handle.h"
+#include "engine/api/settings.h"
+#include "engine/codegen/generate.h"
+#include "engine/runtime/member.h"
+#include "engine/runtime/supervisor.h"
+
+static int64_t process_start;
+
+/* The kernel's record of the start is in hundredths of a second. So far the process has only run.
+ */
+__attribute__((constructor)) static void note_process_start(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    process_start = clock_now() - (used.tv_sec * NS_PER_SECOND + used.tv_nsec);
+}
+
+static int compile(struct job *job, int self)
+{
+    struct path folder;
+    if (job->state)
+        TRY(member_folder(&folder, job->state, self));
+    struct buffer code = { 0 };
+    int result = generate(job->pipelines, job->printed, &code);
+    if (result == 0)
+        result = program_open(&job->program, &code, job->state ? folder.text : NULL);
+    buffer_free(&code);
+    return result;
+}
+
+static int run_member(const struct job *job, int self, struct outcome *outcome)
+{
+    struct listener *listener = NULL;
+    if (job->cluster.count > 1 && !(listener = listener_open(job->cluster.nodes[self].address)))
+        return error_code();
+    int result = member_run(job, self, listener, outcome);
+    listener_close(listener);
+    return result;
+}
+
+static int run(struct job *job, const struct weir_options *options, struct outcome *outcome)
+{
+    int self = 0;
+    TRY(settings_apply(job, options));
+    if (options->cluster) {
+        TRY(cluster_read(&job->cluster, options->cluster));
+        TRY(self = cluster_find(&job->cluster, options->node));
+    }
+    if (compile(job, self) < 0)
+        return job_must_stop(job) ? 0 : error_code(); /* Ctrl-C reaches the compiler too */
+    return options->nodes ? supervise(job, options->nodes, outcome)
+                          : run_member(job, self, outcome);
+}
+
+static uint64_t in_this_run(const struct outcome *outcome, enum total total)
+{
+    return outcome->last.totals[total] - outcome->first.totals[total];
+}
+
+static struct weir_report summarise(const struct job *job, const struct outcome *outcome,
+                                    int result)
+{
+    struct weir_report report = {
+        .finished = result == 0 && outcome->last.ending == ENDING_FINISHED,
+        .rows_in = in_this_run(outcome, TOTAL_ROWS_IN),
+        .rows_out = in_this_run(outcome, TOTAL_ROWS_OUT),
+        .rows_late = in_this_run(outcome, TOTAL_ROWS_LATE),
+        .rows_bad = in_this_run(outcome, TOTAL_ROWS_BAD) + (result == -ERROR_BAD_ROW),
+        .net_bytes = in_this_run(outcome, TOTAL_NET_BYTES),
+        .state_bytes = outcome->last.totals[TOTAL_STATE_BYTES],
+        .snapshots = job->state ? outcome->last.id.number - outcome->first.id.number : 0,
+        .snapshot_bytes = in_this_run(outcome, TOTAL_SNAPSHOT_BYTES),
+        .restored_snapshot = outcome->first.id.number,
+        .recoveries = outcome->last_incarnation - outcome->first_incarnation,
+        .compile_ms = (double)job->program.compile_time / NS_PER_MS,
+        .first_row_ms = outcome->first_row_at
+                            ? (double)(outcome->first_row_at - process_start) / NS_PER_MS
+                            : -1,
+    };
+    memcpy(report.transport, outcome->transport, sizeof report.transport);
+    return report;
+}
+
+static void announce(const struct job *job, const struct outcome *outcome,
+                     const struct weir_report *report)
+{
+    if (report->rows_late)
+        notice(&job->notices, "%" PRIu64 " of %" PRIu64 " rows came too late for their windows",
+               report->rows_late, report->rows_in);
+    if (outcome->first.ending == ENDING_FINISHED)
+        notice(&job->notices, "this job has already finished; to run it afresh, remove %s",
+               job->state);
+    else if (!report->finished && job->state && outcome->last.id.number)
+        notice(&job->notices, "stopped at snapshot %" PRIu64 "; the same command resumes",
+               outcome->last.id.number);
+    else if (!report->finished)
+        notice(&job->notices, "stopped before the end of the input");
+}
+
+int weir_run(struct weir_job *handle, const struct weir_options *given, struct weir_report *report)
+{
+    int64_t start = clock_now();
+    struct weir_options options = { 0 };
+    copy_sized(&options, sizeof options, given);
+    struct job job = { .pipelines = &handle->pipelines,
+                       .stop_fd = handle->stop_fd,
+                       .notices = handle->notices };
+    struct outcome outcome = { .transport = "none" };
+    cluster_open(&job.cluster);
+    int result = run(&job, &options, &outcome);
+
+    struct weir_report summary = summarise(&job, &outcome, result);
+    summary.seconds = (double)(clock_now() - start) / NS_PER_SECOND;
+    if (result == 0)
+        announce(&job, &outcome, &summary);
+    if (report) {
+        summary.size = report->size;
+        memcpy(report, &summary, MIN(report->size, sizeof summary));
+    }
+    eventfd_t requests;
+    eventfd_read(handle->stop_fd, &requests); /* so that the job can run again */
+    program_close(&job.program);
+    cluster_close(&job.cluster);
+    return result;
+}

@@ -1,0 +1,77 @@
+#include "engine/api/settings.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/duration.h"
+#include "engine/api/handle.h"
+#include "engine/runtime/topology.h"
+
+/* With its index, a chunk stays in a core's second-level cache. */
+enum { CHUNK_BYTES = 128 << 10, KNOB_MAX = 1 << 26 };
+
+static int count_cores(void)
+{
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return CPU_COUNT(&cores);
+    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static int check(const struct weir_options *options)
+{
+    int nodes = MAX(options->nodes, 1);
+    if (options->nodes < 0 || options->nodes > MESH_NODES_MAX)
+        return error_set(EINVAL, "--nodes is from 1 to %d", MESH_NODES_MAX);
+    if (options->workers < 0 || options->workers > WORKERS_MAX / nodes)
+        return error_set(EINVAL, "a cluster has at most %d workers in all", WORKERS_MAX);
+    if (options->nodes && options->cluster)
+        return error_set(EINVAL, "give --nodes or --cluster, not both");
+    if (options->node && !options->cluster)
+        return error_set(EINVAL, "--node names a node of the file that --cluster gives");
+    if (!(options->rate >= 0))
+        return error_set(EINVAL, "--rate is a number of rows a second");
+    if (options->state && !*options->state)
+        return error_set(EINVAL, "--state needs the name of a folder");
+    return 0;
+}
+
+/* Sizes that tests shrink, to make every queue fill and every row cross a chunk's end. */
+static int read_knob(const char *name, size_t least, size_t *value)
+{
+    const char *text = getenv(name);
+    if (!text)
+        return 0;
+    char *end;
+    *value = strtoul(text, &end, 10);
+    if (*end || *value < least || *value > KNOB_MAX || *value & (*value - 1))
+        return error_set(EINVAL, "%s is a power of two from %zu to %d", name, least, KNOB_MAX);
+    return 0;
+}
+
+int settings_apply(struct job *job, const struct weir_options *options)
+{
+    static const enum heading headings[] = { [WEIR_FORMAT_CSV] = HEADING_CSV,
+                                             [WEIR_FORMAT_JSON] = HEADING_NONE,
+                                             [WEIR_FORMAT_TABLE] = HEADING_TABLE };
+    TRY(check(options));
+    if ((size_t)options->format >= COUNT_OF(headings))
+        return error_set(EINVAL, "there is no format number %d", options->format);
+    int cores = count_cores();
+    job->workers = options->workers ?: MAX(MIN(cores, WORKERS_MAX) / MAX(options->nodes, 1), 1);
+    job->transport = options->transport ?: "auto";
+    job->state = options->state;
+    job->rate = options->rate;
+    job->printed = printed_format(options->format);
+    job->heading = headings[options->format];
+    job->output_fd = options->output_fd ?: STDOUT_FILENO;
+    job->snapshot_interval = options->state ? NS_PER_SECOND : NEVER;
+    if (options->snapshot_every &&
+        duration_parse(options->snapshot_every, &job->snapshot_interval) < 0)
+        return error_wrap("--snapshot-every");
+    job->chunk_bytes = CHUNK_BYTES;
+    TRY(read_knob("WEIR_CHUNK_BYTES", 1, &job->chunk_bytes));
+    return read_knob("WEIR_RING_BYTES", CHANNEL_BYTES_MIN, &job->ring_bytes);
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "engine/runtime/job.h"
+#include "weir/weir.h"
+
+/* Checks the options, and sets from them all of `job` but its pipelines, program and nodes. */
+int settings_apply(struct job *job, const struct weir_options *options);

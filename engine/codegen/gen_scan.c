@@ -1,0 +1,160 @@
+/*
+ * The columns of a table. Every one that the query uses is converted before any filter, so whether
+ * a bad value stops the job does not depend on the row's other values.
+ */
+#include "engine/codegen/gen.h"
+
+/* The event time is converted once, by the stamp function; the run function finds it in `times`. */
+struct scan {
+    const struct table *table;
+    bool stamping;
+    bool *used;
+};
+
+static bool is_stamped(const struct scan *scan, int column)
+{
+    return !scan->stamping && column == scan->table->time_column;
+}
+
+static struct scan find_used(struct gen *g, const bool *needed, bool stamping)
+{
+    const struct table *table = g->pipeline->head->table;
+    struct scan scan = { table, stamping, GEN_NEW(g, bool, table->column_count) };
+    for (int i = 0; scan.used && i < table->column_count; i++) {
+        scan.used[i] |= needed[i];
+        if (needed[i] && i >= table->physical_count && !is_stamped(&scan, i))
+            expr_mark_columns(table->computed[i - table->physical_count], scan.used);
+    }
+    return scan;
+}
+
+/* Copies let the compiler keep these in registers, whatever the loop stores. */
+static void declare_batch(struct gen *g, const struct scan *scan)
+{
+    const struct table *table = scan->table;
+    const char *type = table->connector == CONNECTOR_DATAGEN ? "datagen_batch" : "csv_batch";
+    emit_line(&g->e, "const struct %s batch = *(const struct %s *)run->input;", type, type);
+    for (int i = 0; scan->used && i < table->physical_count; i++)
+        if (table->connector == CONNECTOR_FILESYSTEM && scan->used[i] && !is_stamped(scan, i))
+            emit_line(&g->e, "const uint32_t field%d = batch.field_of[%d];", i, i);
+}
+
+/* An empty field is NULL but for a string. */
+static const char *null_test(struct gen *g, const struct table *table, struct type type,
+                             const char *text)
+{
+    const char *literal = table->file.null_literal;
+    const char *empty = emit_format(&g->e, "!%s.length", text);
+    if (!literal)
+        return type.kind == TYPE_STRING ? NULL : empty;
+    if (!*literal)
+        return empty;
+    const char *spelt = emit_format(&g->e, "str_equal(%s, STR(%s))", text, gen_text(g, literal));
+    return type.kind == TYPE_STRING ? spelt : emit_format(&g->e, "%s || %s", empty, spelt);
+}
+
+static struct operand csv_column(struct gen *g, const struct table *table, int index)
+{
+    struct emitter *e = &g->e;
+    const struct column *column = &table->columns[index];
+    const char *value = emit_name(e, column->name), *name = gen_text(g, column->name);
+    const char *text = column->type.kind == TYPE_STRING ? value : emit_format(e, "%s_text", value);
+    emit_line(e, "struct str %s = csv_field(&batch, row, field%d);", text, index);
+    const char *test = null_test(g, table, column->type, text), *null = NULL;
+    if (test && (column->type.not_null || index == table->time_column)) {
+        gen_if(g, emit_format(e, "unlikely(%s)", test),
+               emit_format(e, "return csv_bad_null(field%d, %s, %s)", index, name, text));
+    } else if (test) {
+        null = emit_format(e, "%s_null", value);
+        emit_line(e, "bool %s = %s;", null, test);
+    }
+    if (column->type.kind == TYPE_STRING)
+        return (struct operand){ value, null };
+    emit_line(e, "%s %s = 0;", emit_type(column->type), value);
+    const char *fails = emit_format(e, "unlikely(!%s)", emit_parse(e, column->type, text, value));
+    gen_if(g, null ? emit_format(e, "!%s && %s", null, fails) : fails,
+           emit_format(e, "return csv_bad_value(field%d, %s, \"%s\", %s)", index, name,
+                       type_name(column->type).text, text));
+    return (struct operand){ value, null };
+}
+
+static struct operand *scan_columns(struct gen *g, const struct scan *scan)
+{
+    const struct table *table = scan->table;
+    struct operand *columns = GEN_NEW(g, struct operand, table->column_count);
+    if (!columns || !scan->used)
+        return NULL;
+    if (table->connector == CONNECTOR_DATAGEN)
+        emit_line(&g->e, "int64_t number = batch.first + row * batch.stride;");
+    for (int i = 0; i < table->column_count; i++) {
+        if (!scan->used[i])
+            continue;
+        if (is_stamped(scan, i))
+            columns[i].value = "run->times[row]";
+        else if (i >= table->physical_count)
+            columns[i] = emit_expr(&g->e, table->computed[i - table->physical_count], columns);
+        else if (table->connector == CONNECTOR_DATAGEN)
+            columns[i] = gen_datagen_column(g, table, i);
+        else
+            columns[i] = csv_column(g, table, i);
+    }
+    return columns;
+}
+
+void gen_batch(struct gen *g, const bool *needed)
+{
+    struct scan scan = find_used(g, needed, false);
+    declare_batch(g, &scan);
+    gen_describe(g, g->pipeline->head);
+}
+
+struct operand *gen_scan(struct gen *g, const bool *needed)
+{
+    struct scan scan = find_used(g, needed, false);
+    return scan_columns(g, &scan);
+}
+
+static void stamp_row(struct gen *g, const struct table *table, const struct operand *columns)
+{
+    struct emitter *e = &g->e;
+    struct operand time = columns[table->time_column];
+    if (time.null)
+        gen_if(g, emit_format(e, "unlikely(%s)", time.null),
+               emit_format(e, "return error_set(ERROR_BAD_ROW, \"the event time %%s is NULL\", %s)",
+                           gen_text(g, table->columns[table->time_column].name)));
+    emit_line(e, "times[row] = %s;", time.value);
+    struct operand mark = emit_expr(e, table->watermark, columns);
+    const char *raised = emit_format(e, "watermark = MAX(watermark, %s)", mark.value);
+    if (mark.null)
+        gen_if(g, emit_format(e, "!(%s)", mark.null), raised);
+    else
+        emit_line(e, "%s;", raised);
+    emit_line(e, "marks[row + 1] = watermark;");
+}
+
+void gen_stamp(struct gen *g)
+{
+    struct emitter *e = &g->e;
+    const struct table *table = g->pipeline->head->table;
+    bool *needed = GEN_NEW(g, bool, table->column_count);
+    if (!needed)
+        return;
+    needed[table->time_column] = true;
+    expr_mark_columns(table->watermark, needed);
+    struct scan scan = find_used(g, needed, true);
+
+    emit_line(e, "static int stamp_%d(struct run *run)", g->number);
+    emit_open(e, "%s", "");
+    emit_line(e, "struct arena *scratch = &run->scratch;");
+    declare_batch(g, &scan);
+    emit_line(e, "int64_t *times = run->times, *marks = run->marks;");
+    emit_line(e, "int64_t watermark = marks[0] = WATERMARK_NONE;");
+    emit_open(e, "for (uint32_t row = run->row = 0; row < run->rows; run->row = ++row)");
+    const struct operand *columns = scan_columns(g, &scan);
+    if (columns)
+        stamp_row(g, table, columns);
+    emit_close(e);
+    emit_line(e, "return 0;");
+    emit_close(e);
+    emit_blank(e);
+}

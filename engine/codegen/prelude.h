@@ -1,0 +1,11 @@
+/* All that generated code may use. The build embeds it, with the headers that it names, as text. */
+#pragma once
+
+#include "engine/io/csv_batch.h"
+#include "engine/io/datagen.h"
+#include "engine/io/write.h"
+#include "engine/ops/fold.h"
+#include "engine/ops/result.h"
+#include "engine/ops/window.h"
+#include "engine/runtime/pipeline.h"
+#include "engine/value/value.h"

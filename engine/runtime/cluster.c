@@ -1,0 +1,157 @@
+#include "engine/runtime/cluster.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/duration.h"
+#include "base/error.h"
+#include "base/slurp.h"
+
+enum { FILE_BYTES_MAX = 1 << 20, SECRET_BYTES_MAX = 4096, NAME_BYTES_MAX = 63 };
+
+#define SILENCE_LIMIT (5 * NS_PER_SECOND)
+#define SILENCE_LIMIT_LEAST (50 * NS_PER_MS)
+#define SPACE " \t\r\n"
+
+void cluster_open(struct cluster *cluster)
+{
+    *cluster = (struct cluster){ .nodes = { { "node-0", "" } },
+                                 .count = 1,
+                                 .silence_limit = SILENCE_LIMIT };
+}
+
+void cluster_close(struct cluster *cluster)
+{
+    buffer_free(&cluster->secret);
+    arena_free(&cluster->arena);
+}
+
+static char *trim(char *text)
+{
+    text += strspn(text, SPACE);
+    size_t length = strlen(text);
+    while (length && strchr(SPACE, text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+/* Ends the first word of `*rest`, and moves `*rest` to the second. */
+static char *take_word(char **rest)
+{
+    char *word = *rest, *end = word + strcspn(word, SPACE);
+    *rest = end + strspn(end, SPACE);
+    *end = '\0';
+    return word;
+}
+
+static bool has_port(const char *address)
+{
+    const char *colon = strrchr(address, ':');
+    char *end;
+    long port = colon && colon > address ? strtol(colon + 1, &end, 10) : 0;
+    return port > 0 && port <= UINT16_MAX && !*end;
+}
+
+static int add_node(struct cluster *cluster, char *rest)
+{
+    const char *name = take_word(&rest), *address = take_word(&rest);
+    if (*rest || !has_port(address) || strlen(name) > NAME_BYTES_MAX)
+        return error_set(EINVAL, "write a node as: node NAME HOST:PORT");
+    if (cluster->count == MESH_NODES_MAX)
+        return error_set(EINVAL, "a cluster has at most %d nodes", MESH_NODES_MAX);
+    for (int i = 0; i < cluster->count; i++)
+        if (!strcmp(cluster->nodes[i].name, name) || !strcmp(cluster->nodes[i].address, address))
+            return error_set(EINVAL, "this name or address is also that of the node '%s'",
+                             cluster->nodes[i].name);
+    struct mesh_node *node = &cluster->nodes[cluster->count++];
+    node->name = arena_copy(&cluster->arena, name, strlen(name));
+    node->address = arena_copy(&cluster->arena, address, strlen(address));
+    return node->name && node->address ? 0 : error_code();
+}
+
+/* An editor may end the file with a newline on one host and not on another. */
+static int read_secret(struct cluster *cluster, const char *path)
+{
+    struct buffer *secret = &cluster->secret;
+    secret->length = 0;
+    TRY(slurp(path, SECRET_BYTES_MAX, secret));
+    while (secret->length && memchr(SPACE, secret->data[secret->length - 1], strlen(SPACE)))
+        secret->length--;
+    return secret->length ? 0 : error_set(EINVAL, "%s is empty", path);
+}
+
+static int read_line(struct cluster *cluster, char *line)
+{
+    char *comment = strchr(line, '#');
+    while (comment && comment > line && !strchr(SPACE, comment[-1]))
+        comment = strchr(comment + 1, '#');
+    if (comment)
+        *comment = '\0';
+    char *rest = trim(line);
+    const char *keyword = take_word(&rest);
+    if (!*keyword)
+        return 0;
+    if (strcmp(keyword, "node") == 0)
+        return add_node(cluster, rest);
+    if (strcmp(keyword, "secret-file") == 0)
+        return read_secret(cluster, rest);
+    if (strcmp(keyword, "heartbeat-timeout") != 0)
+        return error_set(EINVAL, "'%.40s' is not node, secret-file or heartbeat-timeout", keyword);
+    TRY(duration_parse(rest, &cluster->silence_limit));
+    if (cluster->silence_limit < SILENCE_LIMIT_LEAST)
+        return error_set(EINVAL, "the heartbeat timeout is at least 50ms");
+    return 0;
+}
+
+static int read_text(struct cluster *cluster, const char *path, struct buffer *text)
+{
+    TRY(slurp(path, FILE_BYTES_MAX, text));
+    if (strlen(buffer_text(text)) < text->length)
+        return error_set(EINVAL, "%s is not text; save it as UTF-8", path);
+    char *rest = text->data + (strncmp(buffer_text(text), "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    for (int number = 1; rest; number++)
+        if (read_line(cluster, strsep(&rest, "\n")) < 0)
+            return error_wrap("%s:%d", path, number);
+    if (!cluster->count)
+        return error_set(EINVAL, "%s has no line such as: node NAME HOST:PORT", path);
+    if (!cluster->secret.length)
+        buffer_puts(&cluster->secret, getenv("WEIR_SECRET") ?: "");
+    if (!cluster->secret.length)
+        return error_set(
+            EINVAL,
+            "%s: the nodes need a shared secret; add a line 'secret-file PATH', or set "
+            "WEIR_SECRET",
+            path);
+    return 0;
+}
+
+int cluster_read(struct cluster *cluster, const char *path)
+{
+    struct buffer text = { 0 };
+    cluster->count = 0;
+    int result = read_text(cluster, path, &text);
+    buffer_free(&text);
+    return result < 0 ? error_recode(EINVAL) : 0;
+}
+
+static int find_exactly(const struct cluster *cluster, const char *name)
+{
+    for (int i = 0; i < cluster->count; i++)
+        if (strcmp(cluster->nodes[i].name, name) == 0)
+            return i;
+    return error_set(EINVAL, "the cluster file has no node called '%s'; name one with --node",
+                     name);
+}
+
+int cluster_find(const struct cluster *cluster, const char *name)
+{
+    char host[256] = "";
+    if (name)
+        return find_exactly(cluster, name);
+    gethostname(host, sizeof host - 1);
+    int found = find_exactly(cluster, host);
+    host[strcspn(host, ".")] = '\0';
+    return found >= 0 ? found : find_exactly(cluster, host);
+}

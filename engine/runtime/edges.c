@@ -1,0 +1,108 @@
+#include "engine/runtime/edges.h"
+
+/* A receiver's rings on one edge take about this much together, so that they stay in its cache. */
+enum { EDGE_BYTES = 512 << 10, RING_BYTES_LEAST = 16 << 10 };
+
+/* Where to put a channel once the mesh has made it; NULL for an end on another node. */
+struct ends {
+    struct channel **sender, **receiver;
+};
+
+struct wiring {
+    struct edges *edges;
+    const struct topology *topology;
+    struct worker *workers;
+    size_t ring_bytes;
+    struct buffer specs, ends;
+};
+
+static size_t choose_ring_bytes(int senders)
+{
+    size_t bytes = EDGE_BYTES;
+    while (bytes > RING_BYTES_LEAST && bytes * (size_t)senders > EDGE_BYTES)
+        bytes /= 2;
+    return bytes;
+}
+
+static void add_channel(struct wiring *w, int pipeline, int sender, int receiver)
+{
+    int self = w->topology->self, first = w->topology->first_worker[self];
+    struct channel_spec spec = { topology_node_of(w->topology, sender),
+                                 topology_node_of(w->topology, receiver), .bytes = w->ring_bytes };
+    struct ends ends = { 0 };
+    if (spec.from == self) {
+        spec.sender = &w->workers[sender - first].waker;
+        ends.sender = &edges_out(w->edges, pipeline, sender - first)->channels[receiver];
+    }
+    if (spec.to == self) {
+        spec.receiver = &w->workers[receiver - first].waker;
+        ends.receiver = &edges_in(w->edges, pipeline, receiver - first)->channels[sender];
+    }
+    if (spec.from == self || spec.to == self) {
+        buffer_append(&w->specs, &spec, sizeof spec);
+        buffer_append(&w->ends, &ends, sizeof ends);
+    }
+}
+
+static int make_lanes(struct wiring *w, struct lanes *lanes, int count)
+{
+    *lanes = (struct lanes){ ARENA_NEW(&w->edges->arena, struct channel *, count), count,
+                             w->ring_bytes };
+    return lanes->channels ? 0 : error_code();
+}
+
+static int add_edge(struct wiring *w, int pipeline, int receivers)
+{
+    int senders = topology_workers(w->topology);
+    for (int i = 0; i < w->edges->local_workers; i++) {
+        TRY(make_lanes(w, edges_out(w->edges, pipeline, i), receivers));
+        TRY(make_lanes(w, edges_in(w->edges, pipeline, i), senders));
+    }
+    for (int sender = 0; sender < senders; sender++)
+        for (int receiver = 0; receiver < receivers; receiver++)
+            add_channel(w, pipeline, sender, receiver);
+    return buffer_check(&w->specs) ?: buffer_check(&w->ends);
+}
+
+static int wire(struct wiring *w, const struct pipelines *pipelines, struct mesh *mesh)
+{
+    for (int i = 0; i < pipelines->count; i++) {
+        if (pipelines->list[i].tail->kind == NODE_AGGREGATE)
+            TRY(add_edge(w, i, topology_workers(w->topology)));
+        else if (pipeline_prints(&pipelines->list[i]))
+            TRY(add_edge(w, i, 1));
+    }
+    struct channel_spec *specs = (struct channel_spec *)w->specs.data;
+    const struct ends *ends = (const struct ends *)w->ends.data;
+    size_t count = w->specs.length / sizeof *specs;
+    TRY(mesh_start(mesh, specs, count));
+    for (size_t i = 0; i < count; i++) {
+        if (ends[i].sender)
+            *ends[i].sender = specs[i].channel;
+        if (ends[i].receiver)
+            *ends[i].receiver = specs[i].channel;
+    }
+    return 0;
+}
+
+int edges_open(struct edges *edges, const struct job *job, const struct topology *topology,
+               struct worker *workers, struct mesh *mesh)
+{
+    *edges = (struct edges){ .local_workers = job->workers };
+    edges->out = ARENA_NEW(&edges->arena, struct lanes, job->pipelines->count * job->workers);
+    edges->in = ARENA_NEW(&edges->arena, struct lanes, job->pipelines->count * job->workers);
+    if (!edges->out || !edges->in)
+        return error_code();
+    struct wiring w = { edges, topology, workers,
+                        .ring_bytes =
+                            job->ring_bytes ?: choose_ring_bytes(topology_workers(topology)) };
+    int result = wire(&w, job->pipelines, mesh);
+    buffer_free(&w.specs);
+    buffer_free(&w.ends);
+    return result;
+}
+
+void edges_close(struct edges *edges)
+{
+    arena_free(&edges->arena);
+}

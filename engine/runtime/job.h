@@ -1,0 +1,51 @@
+/* A compiled job and how to run it. Read-only while it runs, and the same in every local node. */
+#pragma once
+
+#include "engine/codegen/program.h"
+#include "engine/io/printer.h"
+#include "engine/plan/pipelines.h"
+#include "engine/runtime/cluster.h"
+#include "recovery/record.h"
+
+struct job {
+    const struct pipelines *pipelines;
+    struct program program;
+    struct cluster cluster;
+    const char *transport;
+    int workers;       /* on this node */
+    const char *state; /* the folder, or NULL */
+    int64_t snapshot_interval;
+    double rate; /* 0 for no limit */
+    enum file_format printed;
+    enum heading heading;
+    int output_fd;
+    size_t ring_bytes; /* 0 to choose by the number of workers */
+    size_t chunk_bytes;
+    int stop_fd; /* readable from when the job is asked to stop */
+    struct notices notices;
+};
+
+/* Stored format: the totals of a commit record. All but the last count from the job's start. */
+enum total {
+    TOTAL_ROWS_IN,
+    TOTAL_ROWS_OUT,
+    TOTAL_ROWS_LATE,
+    TOTAL_ROWS_BAD,
+    TOTAL_NET_BYTES,
+    TOTAL_SNAPSHOT_BYTES,
+    TOTAL_STATE_BYTES,
+};
+
+/* What a node has done in this run. It holds no pointer, so it can outlive a node's process. */
+struct outcome {
+    uint64_t first_incarnation, last_incarnation; /* 0 until it has restored */
+    struct commit_record first;                   /* the one that it first restored */
+    struct commit_record last;                    /* the latest that it restored or published */
+    char transport[8];
+    int64_t first_row_at; /* 0 for never */
+    bool has_printed;
+    bool told_late, told_no_ring;
+    struct error error;
+};
+
+bool job_must_stop(const struct job *job);

@@ -1,0 +1,216 @@
+#include "engine/sql/script.h"
+
+#include <iconv.h>
+#include <stdio.h>
+
+#include "engine/sql/bounds.h"
+#include "engine/value/text.h"
+
+enum { SHOWN_BEFORE = 100, SHOWN_AFTER = 60, SHOWN_BYTES = 600 };
+
+#define SAVE_AS_UTF8 "save the job as UTF-8 text"
+
+static bool starts(const struct script *script, uint32_t at, const char *text)
+{
+    size_t length = strlen(text);
+    return script->file.length - at >= length && memcmp(script->file.bytes + at, text, length) == 0;
+}
+
+static bool ends_line(char byte)
+{
+    return byte == '\n' || byte == '\r';
+}
+
+static void put(struct script *script, char byte, uint32_t at)
+{
+    buffer_append(&script->text, &byte, 1);
+    buffer_append(&script->places, &at, sizeof at);
+}
+
+static int refuse_size(const struct script *script, uint32_t at)
+{
+    return refuse(script, at, "split it into smaller jobs", "the job is longer than %d bytes",
+                  SQL_BYTES_MAX);
+}
+
+static const char *definition(const struct sql_input *input, struct str name)
+{
+    for (size_t i = input->definition_count; i-- > 0;) {
+        const char *text = input->definitions[i];
+        if (strcspn(text, "=") == name.length && text[name.length] == '=' &&
+            memcmp(text, name.bytes, name.length) == 0)
+            return text + name.length + 1;
+    }
+    return NULL;
+}
+
+static bool has_control(const char *start, const char *end)
+{
+    while (start < end && (unsigned char)*start >= ' ')
+        start++;
+    return start < end;
+}
+
+/* Between quotes, a quote in the value is doubled, so that the value arrives as it was given. */
+static int substitute(struct script *script, const struct sql_input *input, char quote,
+                      uint32_t *at)
+{
+    const char *start = script->file.bytes + *at + 2;
+    const char *end = memchr(start, '}', MIN(script->file.length - *at - 2, SQL_NAME_MAX));
+    if (!end || has_control(start, end))
+        return refuse(script, *at, "write ${name}", "'${' has no '}'");
+    int length = (int)(end - start);
+    const char *value = definition(input, (struct str){ start, (size_t)length });
+    if (!value)
+        return refuse(script, *at, hint("give it a value with -D %.*s=VALUE", length, start).text,
+                      "${%.*s} is not defined", length, start);
+    for (; *value && script->text.length <= SQL_BYTES_MAX; value++) {
+        put(script, *value, *at);
+        if (*value == quote)
+            put(script, quote, *at);
+    }
+    *at += (uint32_t)length + 3;
+    return 0;
+}
+
+static int skip_comment(struct script *script, uint32_t *at)
+{
+    const char *bytes = script->file.bytes;
+    put(script, ' ', *at);
+    if (bytes[*at] == '-') {
+        while (*at < script->file.length && !ends_line(bytes[*at]))
+            ++*at;
+        return 0;
+    }
+    if (starts(script, *at, "/*+"))
+        return refuse(script, *at, "remove it, and put any options in the table's WITH clause",
+                      "a query hint is not supported yet");
+    const char *end = memmem(bytes + *at + 2, script->file.length - *at - 2, "*/", 2);
+    if (!end)
+        return refuse(script, *at, "end it with */", "this comment never ends");
+    *at = (uint32_t)(end + 2 - bytes);
+    return 0;
+}
+
+static int expand(struct script *script, const struct sql_input *input)
+{
+    char quote = 0;
+    uint32_t at = 0;
+    while (at < script->file.length) {
+        char byte = script->file.bytes[at];
+        if (starts(script, at, "${")) {
+            TRY(substitute(script, input, quote, &at));
+        } else if (!quote && (starts(script, at, "--") || starts(script, at, "/*"))) {
+            TRY(skip_comment(script, &at));
+        } else if (!byte) {
+            return refuse(script, at, SAVE_AS_UTF8, "the job has a zero byte");
+        } else {
+            if (byte == quote)
+                quote = 0;
+            else if (!quote && (byte == '\'' || byte == '`'))
+                quote = byte;
+            put(script, byte, at++);
+        }
+        if (script->text.length > SQL_BYTES_MAX)
+            return refuse_size(script, at);
+    }
+    put(script, '\0', at);
+    TRY(buffer_check(&script->text));
+    return buffer_check(&script->places);
+}
+
+/* A string in another encoding would silently match nothing. Comments may hold any bytes. */
+static int check_encoding(const struct script *script)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-8");
+    if ((intptr_t)converter == -1)
+        return error_errno("cannot check that the job is UTF-8");
+    char *rest = script->text.data;
+    size_t left = script->text.length;
+    bool more;
+    do {
+        char unused[1024], *out = unused;
+        size_t room = sizeof unused;
+        more = iconv(converter, &rest, &left, &out, &room) == (size_t)-1 && errno == E2BIG;
+    } while (more);
+    iconv_close(converter);
+    return left ? refuse(script, script_place(script, rest), SAVE_AS_UTF8, "this is not UTF-8") : 0;
+}
+
+int script_open(struct script *script, const struct sql_input *input)
+{
+    *script = (struct script){ input->name, .file = { input->text ?: "", input->length } };
+    if (starts(script, 0, "\xef\xbb\xbf"))
+        script->file = (struct str){ script->file.bytes + 3, input->length - 3 };
+    if (script->file.length > SQL_BYTES_MAX)
+        return refuse_size(script, SQL_BYTES_MAX);
+    TRY(expand(script, input));
+    return check_encoding(script);
+}
+
+void script_close(struct script *script)
+{
+    buffer_free(&script->text);
+    buffer_free(&script->places);
+}
+
+uint32_t script_place(const struct script *script, const char *byte)
+{
+    return ((const uint32_t *)(const void *)script->places.data)[byte - script->text.data];
+}
+
+static struct str line_before(const struct script *script, uint32_t at)
+{
+    struct str line = { script->file.bytes + at, 0 };
+    while (line.length < at && !ends_line(line.bytes[-1]))
+        line = (struct str){ line.bytes - 1, line.length + 1 };
+    return line;
+}
+
+struct position {
+    int line, column; /* from 1; a column is a character */
+};
+
+static struct position script_position(const struct script *script, uint32_t at)
+{
+    struct position position = { 1, (int)text_length(line_before(script, at)) + 1 };
+    for (uint32_t i = 0; i < at; i++)
+        position.line += ends_line(script->file.bytes[i]) && !starts(script, i, "\r\n");
+    return position;
+}
+
+const char *script_describe(const struct script *script, uint32_t at, struct arena *arena)
+{
+    struct position position = script_position(script, at);
+    return arena_printf(arena, "%s:%d:%d", script->name, position.line, position.column);
+}
+
+/* The line of a place, or the part of a long one around it, and how far along that the place is. */
+static int show_line(const struct script *script, uint32_t at, char *shown)
+{
+    struct str before = line_before(script, at);
+    struct str after = { script->file.bytes + at, 0 };
+    while (at + after.length < script->file.length && !ends_line(after.bytes[after.length]))
+        after.length++;
+    if (text_length(before) > SHOWN_BEFORE)
+        before = text_suffix(before, -SHOWN_BEFORE);
+    after = text_prefix(after, SHOWN_AFTER);
+    text_excerpt((struct str){ before.bytes, before.length + after.length }, shown, SHOWN_BYTES);
+    return (int)text_length(before);
+}
+
+void script_report(const struct script *script, uint32_t at, const char *advice, const char *format,
+                   ...)
+{
+    char message[SHOWN_BYTES], line[SHOWN_BYTES];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    text_excerpt((struct str){ line, strlen(line) }, message, sizeof message - 1);
+
+    struct position position = script_position(script, at);
+    int caret = show_line(script, at, line);
+    error_record(EINVAL, "%s:%d:%d: %s\n    %s\n    %*s^\nhint: %s", script->name, position.line,
+                 position.column, message, line, caret, "", advice);
+}

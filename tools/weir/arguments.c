@@ -1,0 +1,159 @@
+#include "tools/weir/arguments.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void print_usage(FILE *to)
+{
+    fputs("usage: weir run JOB.sql [OPTION...]     run a job of streaming SQL\n"
+          "       weir explain JOB.sql [--code]    show its plan, and the C that it becomes\n"
+          "\n"
+          "  -D NAME=VALUE          fill ${NAME} in the job\n"
+          "  --format FORMAT        table, csv or json; a table on a terminal, else csv\n"
+          "  --workers N            threads on each node; one for each core by default\n"
+          "  --rate N               read at most N rows a second\n"
+          "  --report FILE          write this run's figures as JSON\n"
+          "  --state DIR            keep snapshots here; the same command then resumes\n"
+          "  --snapshot-every TIME  1s by default\n"
+          "  --nodes N              run N nodes on this host\n"
+          "  --cluster FILE         run one node of the cluster that FILE lists\n"
+          "  --node NAME            which; by default the one named after this host\n"
+          "  --transport NAME       auto, verbs, shm or tcp\n"
+          "  --help, --version\n"
+          "\n"
+          "Exit status: 0 done or stopped, 1 failed while running, 2 bad usage or job.\n",
+          to);
+}
+
+__attribute__((format(printf, 1, 2))) static bool refuse(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fputs("weir: ", stderr);
+    vfprintf(stderr, format, args);
+    fputs("; see weir --help\n", stderr);
+    va_end(args);
+    return false;
+}
+
+static bool read_count(const char *option, const char *text, int *count)
+{
+    char *end;
+    long value = strtol(text, &end, 10);
+    *count = value > 1000000 ? 1000000 : (int)value;
+    return (!*end && value > 0) ||
+           refuse("%s takes a whole number above 0, not '%s'", option, text);
+}
+
+static bool read_rate(const char *text, double *rate)
+{
+    char *end;
+    *rate = strtod(text, &end);
+    return (!*end && *rate > 0 && isfinite(*rate)) ||
+           refuse("--rate takes a number above 0, not '%s'", text);
+}
+
+static bool read_format(const char *text, enum weir_format *format)
+{
+    static const char *const names[] = {
+        [WEIR_FORMAT_CSV] = "csv", [WEIR_FORMAT_JSON] = "json", [WEIR_FORMAT_TABLE] = "table"
+    };
+    for (*format = 0; *format <= WEIR_FORMAT_TABLE; ++*format)
+        if (strcmp(text, names[*format]) == 0)
+            return true;
+    return refuse("--format takes table, csv or json, not '%s'", text);
+}
+
+static const struct option long_options[] = {
+    { "cluster", required_argument, NULL, 'c' },        { "code", no_argument, NULL, 'C' },
+    { "format", required_argument, NULL, 'f' },         { "help", no_argument, NULL, 'h' },
+    { "node", required_argument, NULL, 'n' },           { "nodes", required_argument, NULL, 'N' },
+    { "rate", required_argument, NULL, 'r' },           { "report", required_argument, NULL, 'R' },
+    { "snapshot-every", required_argument, NULL, 'e' }, { "state", required_argument, NULL, 's' },
+    { "transport", required_argument, NULL, 't' },      { "version", no_argument, NULL, 'V' },
+    { "workers", required_argument, NULL, 'w' },        { 0 },
+};
+
+static const char **text_option(struct arguments *arguments, int letter)
+{
+    switch (letter) {
+    case 'c':
+        return &arguments->options.cluster;
+    case 'n':
+        return &arguments->options.node;
+    case 'R':
+        return &arguments->report;
+    case 'e':
+        return &arguments->options.snapshot_every;
+    case 's':
+        return &arguments->options.state;
+    default:
+        return &arguments->options.transport;
+    }
+}
+
+static bool take_option(struct arguments *arguments, int letter, const char **definitions)
+{
+    switch (letter) {
+    case 'C':
+        return arguments->code = true;
+    case 'D':
+        definitions[arguments->sql.definition_count++] = optarg;
+        return strchr(optarg, '=') || refuse("-D takes NAME=VALUE, not '%s'", optarg);
+    case 'f':
+        return read_format(optarg, &arguments->options.format);
+    case 'N':
+        return read_count("--nodes", optarg, &arguments->options.nodes);
+    case 'r':
+        return read_rate(optarg, &arguments->options.rate);
+    case 'w':
+        return read_count("--workers", optarg, &arguments->options.workers);
+    default:
+        *text_option(arguments, letter) = optarg;
+        return true;
+    }
+}
+
+static bool take_words(struct arguments *arguments, int count, char **words)
+{
+    if (count == 0)
+        return refuse("give a command, run or explain");
+    if (strcmp(words[0], "help") == 0)
+        return true;
+    if (strcmp(words[0], "run") != 0 && strcmp(words[0], "explain") != 0)
+        return refuse("there is no command '%s'", words[0]);
+    arguments->command = words[0][0] == 'r' ? COMMAND_RUN : COMMAND_EXPLAIN;
+    if (count != 2)
+        return refuse("%s takes one job file", words[0]);
+    arguments->sql.path = words[1];
+    return !arguments->code || arguments->command == COMMAND_EXPLAIN ||
+           refuse("--code belongs to explain");
+}
+
+bool arguments_parse(struct arguments *arguments, int argc, char **argv, const char **definitions)
+{
+    *arguments = (struct arguments){
+        .sql = { .size = sizeof arguments->sql, .definitions = definitions },
+        .options = { .size = sizeof arguments->options,
+                     .format = isatty(STDOUT_FILENO) ? WEIR_FORMAT_TABLE : WEIR_FORMAT_CSV },
+    };
+    for (int letter; (letter = getopt_long(argc, argv, ":D:h", long_options, NULL)) != -1;) {
+        if (letter == 'h' || letter == 'V') {
+            arguments->command = letter == 'h' ? COMMAND_HELP : COMMAND_VERSION;
+            return true;
+        }
+        if (letter == ':')
+            return refuse("%s needs a value", argv[optind - 1]);
+        if (letter == '?' && strncmp(argv[optind - 1], "--", 2) != 0)
+            return refuse("there is no option -%c", optopt);
+        if (letter == '?')
+            return refuse("there is no option %s", argv[optind - 1]);
+        if (!take_option(arguments, letter, definitions))
+            return false;
+    }
+    return take_words(arguments, argc - optind, argv + optind);
+}

@@ -1,0 +1,23 @@
+/* The command line of `weir`. */
+#pragma once
+
+#include <stdio.h>
+
+#include "weir/weir.h"
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+enum command { COMMAND_HELP, COMMAND_VERSION, COMMAND_RUN, COMMAND_EXPLAIN };
+
+struct arguments {
+    enum command command;
+    struct weir_sql sql;
+    struct weir_options options;
+    const char *report;
+    bool code;
+};
+
+/* Returns false after saying what is wrong. `definitions` needs room for `argc`. */
+bool arguments_parse(struct arguments *arguments, int argc, char **argv, const char **definitions);
+
+void print_usage(FILE *to);

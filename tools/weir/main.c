@@ -1,0 +1,104 @@
+/* The `weir` command. It uses only the public API. */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/weir/arguments.h"
+#include "tools/weir/report.h"
+
+static struct weir_job *running;
+
+static void say(void *context, const char *line)
+{
+    (void)context;
+    fprintf(stderr, "weir: %s\n", line);
+}
+
+static int fail(int code)
+{
+    say(NULL, weir_error());
+    return code == -EINVAL ? EXIT_USAGE : EXIT_FAILED;
+}
+
+static int cannot_write(const char *what, int status)
+{
+    fprintf(stderr, "weir: cannot write %s: %s\n", what, strerror(errno));
+    return status;
+}
+
+static void on_stop_signal(int number)
+{
+    (void)number;
+    weir_stop(running);
+}
+
+/* A second Ctrl-C ends the process at once. SIGTERM may come twice, to a node and to its group. */
+static void handle_stop_signals(void (*handler)(int))
+{
+    struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
+    sigaction(SIGTERM, &action, NULL);
+    action.sa_flags |= SA_RESETHAND;
+    sigaction(SIGINT, &action, NULL);
+}
+
+static int run(struct weir_job *job, const struct arguments *arguments)
+{
+    FILE *report_file = arguments->report ? fopen(arguments->report, "we") : NULL;
+    if (arguments->report && !report_file)
+        return cannot_write(arguments->report, EXIT_USAGE);
+    struct weir_report report = { .size = sizeof report };
+    running = job;
+    handle_stop_signals(on_stop_signal);
+    int result = weir_run(job, &arguments->options, &report);
+    handle_stop_signals(SIG_IGN);
+
+    /* The reader of the output has had enough, as `head` has after ten lines. */
+    int status = result < 0 && result != -EPIPE ? fail(result) : 0;
+    if (!report_file)
+        return status;
+    report_write(report_file, &report, status != 0);
+    return fclose(report_file) ? cannot_write(arguments->report, EXIT_FAILED) : status;
+}
+
+static int explain(const struct weir_job *job, const struct arguments *arguments)
+{
+    char *text =
+        arguments->code ? weir_explain_code(job, arguments->options.format) : weir_explain(job);
+    if (!text)
+        return fail(-EINVAL);
+    fputs(text, stdout);
+    free(text);
+    return fflush(stdout) ? cannot_write("the output", EXIT_FAILED) : 0;
+}
+
+static int obey(struct arguments *arguments)
+{
+    if (arguments->command == COMMAND_HELP) {
+        print_usage(stdout);
+        return 0;
+    }
+    if (arguments->command == COMMAND_VERSION) {
+        puts("weir " WEIR_VERSION);
+        return 0;
+    }
+    arguments->sql.notice = say;
+    struct weir_job *job = weir_job_open(&arguments->sql);
+    if (!job)
+        return fail(-EINVAL);
+    int status = arguments->command == COMMAND_RUN ? run(job, arguments) : explain(job, arguments);
+    weir_job_close(job);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    struct arguments arguments;
+    const char **definitions = calloc((size_t)argc, sizeof *definitions);
+    if (!definitions)
+        return EXIT_FAILED;
+    int status =
+        arguments_parse(&arguments, argc, argv, definitions) ? obey(&arguments) : EXIT_USAGE;
+    free(definitions);
+    return status;
+}
