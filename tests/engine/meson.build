@@ -1,2 +1,3 @@
 subdir('value')
 subdir('sql')
+subdir('ops')
