@@ -1,0 +1,357 @@
+"""--state as a user meets it: crashes, signals, lost nodes and reruns."""
+import os
+import random
+import re
+import shutil
+import signal
+import socket
+import time
+from collections import defaultdict
+from contextlib import ExitStack
+from datetime import datetime, timedelta
+
+import pytest
+
+PATIENCE = 120  # seconds; only a failing test waits this long
+FILES, ROWS = 3, 60_000
+LAG, SLIDE = 500, 1000  # ms
+STATE = ("--state", "state", "--workers", 2)
+# At this rate the input lasts a minute, so a run that a test interrupts is far from its end.
+RATE = ("--rate", ROWS // 60)
+SLOWLY = (*RATE, "--snapshot-every", "20ms")
+
+EVENTS = """
+CREATE TABLE events (
+  ts TIMESTAMP(3), k STRING, v INT, WATERMARK FOR ts AS ts - INTERVAL '0.5' SECOND
+) WITH ('connector' = 'filesystem', 'path' = 'in', 'format' = 'csv');
+"""
+WINDOWED = (
+    EVENTS
+    + """
+CREATE TABLE totals (window_start TIMESTAMP(3), k STRING, n BIGINT, total BIGINT)
+WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'csv');
+INSERT INTO totals SELECT window_start, k, COUNT(*), SUM(v)
+FROM TABLE({}) GROUP BY window_start, window_end, k;
+"""
+)
+TUMBLING = WINDOWED.format("TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '1' SECOND)")
+HOPPING = WINDOWED.format(
+    "HOP(TABLE events, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '4' SECOND)"
+)
+SIZES = {TUMBLING: 1000, HOPPING: 4000}
+
+GENERATED = f"""
+CREATE TABLE numbers (id BIGINT, noise INT) WITH (
+  'connector' = 'datagen', 'rows-per-second' = '100000000', 'scan.parallelism' = '4',
+  'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '{ROWS}'
+);
+CREATE TABLE copies (id BIGINT, noise INT)
+WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'csv');
+INSERT INTO copies SELECT id, noise FROM numbers;
+"""
+
+
+def timestamp(ms):
+    return (datetime(2024, 1, 1) + timedelta(milliseconds=ms)).isoformat(" ", "milliseconds")
+
+
+class Events:
+    """Files of (time, key, value). Some rows are late, so restored watermarks must be exact."""
+
+    def __init__(self):
+        rng = random.Random(2)
+        self.files = [[self.row(rng, i) for i in range(ROWS // FILES)] for _ in range(FILES)]
+        self.texts = [
+            "ts,k,v\n" + "".join(f"{timestamp(ms)},{k},{v}\n" for ms, k, v in rows)
+            for rows in self.files
+        ]
+        self.answers = {sql: self.answer(size) for sql, size in SIZES.items()}
+
+    @staticmethod
+    def row(rng, index):
+        delay = rng.randrange(6000 if rng.random() < 0.1 else LAG)
+        return 30 * index - delay, f"customer-{rng.randrange(20)}", rng.randrange(1000)
+
+    def answer(self, size):
+        groups = defaultdict(list)
+        for rows in self.files:
+            watermark = float("-inf")
+            for ms, key, value in rows:
+                for start in range(ms - ms % SLIDE, ms - size, -SLIDE):
+                    if start + size - 1 > watermark:
+                        groups[start, key].append(value)
+                watermark = max(watermark, ms - LAG)
+        return sorted(f"{timestamp(s)},{k},{len(vs)},{sum(vs)}" for (s, k), vs in groups.items())
+
+
+@pytest.fixture(scope="module")
+def all_events():
+    return Events()
+
+
+@pytest.fixture
+def events(weir, all_events):
+    for number, text in enumerate(all_events.texts):
+        weir.write(f"in/{number}.csv", text)
+    return all_events
+
+
+class Run:
+    """A job in the background, with its output in files."""
+
+    def __init__(self, weir, sql, *flags, **how):
+        self.weir = weir
+        self.out, self.err = (weir.dir / f"{name}{len(weir.started)}" for name in ("out", "err"))
+        with self.out.open("w") as out, self.err.open("w") as err:
+            self.process = weir.start(sql, *flags, stdout=out, stderr=err, **how)
+
+    def log(self):
+        return self.err.read_text()
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert self.process.poll() is None and time.monotonic() < deadline, self.log()
+            time.sleep(0.005)
+
+    def wait_for_output(self):
+        """Waits twice, because the first new file may be one that a restart published."""
+        for _ in range(2):
+            before = len(parts(self.weir))
+            self.wait_for(lambda: len(parts(self.weir)) > before)
+
+    def pids(self, node):
+        return [int(pid) for pid in re.findall(rf"weir: {node} is process (\d+)\n", self.log())]
+
+    def kill(self):
+        self.process.kill()
+        assert self.process.wait(PATIENCE) == -signal.SIGKILL, self.log()
+
+    def finish(self, status=0):
+        assert self.process.wait(PATIENCE) == status, self.log()
+
+    def stop(self, number=signal.SIGTERM):
+        self.process.send_signal(number)
+        self.finish()
+
+
+def parts(weir):
+    return sorted(weir.dir.glob("out/part-*"))
+
+
+def committed(weir):
+    return sorted(line for part in parts(weir) for line in part.read_text().splitlines())
+
+
+def assert_complete(weir, answer):
+    assert committed(weir) == answer
+    assert not list(weir.dir.glob("out/.*"))
+
+
+def run_a_while(weir, sql, *flags):
+    run = Run(weir, sql, *STATE, *SLOWLY, *flags)
+    run.wait_for_output()
+    return run
+
+
+def crash_repeatedly(weir, sql, *flags):
+    for _ in range(3):
+        run_a_while(weir, sql, *flags).kill()
+    weir.run(sql, *STATE, *flags, "--report", "report")
+    assert weir.report()["restored_snapshot"] > 0
+    assert 0 < weir.report()["rows_in"] < ROWS
+
+
+@pytest.mark.parametrize("sql", [TUMBLING, HOPPING], ids=["tumbling", "hopping"])
+@pytest.mark.parametrize(
+    "nodes",
+    [(), ("--nodes", 3, "--transport", "shm"), ("--nodes", 2, "--transport", "tcp")],
+    ids=["alone", "shm", "tcp"],
+)
+def test_windows_are_written_once_despite_kills(weir, events, sql, nodes):
+    crash_repeatedly(weir, sql, *nodes)
+    assert_complete(weir, events.answers[sql])
+
+
+@pytest.mark.parametrize("nodes", [(), ("--nodes", 2)], ids=["alone", "cluster"])
+def test_generated_rows_are_replayed_alike(weir, nodes):
+    weir.run(GENERATED)
+    answer = committed(weir)
+    assert sorted(int(line.split(",")[0]) for line in answer) == list(range(1, ROWS + 1))
+    shutil.rmtree(weir.dir / "out")
+    crash_repeatedly(weir, GENERATED, *nodes)
+    assert_complete(weir, answer)
+
+
+@pytest.mark.threaded
+def test_the_worker_count_may_change(weir, events):
+    for workers in (1, 5, 3):
+        run_a_while(weir, HOPPING, "--workers", workers).kill()
+    weir.run(HOPPING, *STATE)
+    assert_complete(weir, events.answers[HOPPING])
+
+
+@pytest.mark.threaded
+def test_a_killed_node_is_started_again(weir, events):
+    run = run_a_while(weir, HOPPING, "--nodes", 3, "--report", "report")
+    for node, starts in (("node-1", 2), ("node-0", 2), ("node-1", 3)):
+        os.kill(run.pids(node)[-1], signal.SIGKILL)
+        run.wait_for(lambda: len(run.pids(node)) == starts)
+        run.wait_for_output()
+    run.stop()
+    assert len(run.pids("node-2")) == 1
+    assert weir.report()["recoveries"] >= 1
+    weir.run(HOPPING, *STATE, "--nodes", 3)
+    assert_complete(weir, events.answers[HOPPING])
+
+
+def test_without_state_a_killed_node_fails_the_job(weir, events):
+    run = Run(weir, EVENTS + "SELECT v FROM events;", "--nodes", 2, "--workers", 1, *RATE)
+    run.wait_for(lambda: run.out.stat().st_size and run.pids("node-1"))
+    os.kill(run.pids("node-1")[0], signal.SIGKILL)
+    run.finish(status=1)
+    assert "without --state" in run.log()
+
+
+@pytest.fixture
+def cluster(weir):
+    """Nodes a, b and c. A port that is bound but not listening stays free for its node alone."""
+    with ExitStack() as stack:
+        lines = ["secret-file secret", "heartbeat-timeout 1s"]
+        for name in "abc":
+            holder = stack.enter_context(socket.socket())
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind(("127.0.0.1", 0))
+            lines.append(f"node {name} 127.0.0.1:{holder.getsockname()[1]}")
+        weir.write("secret", "known to the nodes of this test")
+        weir.write("cluster", "\n".join(lines))
+        yield lambda name, *flags: Run(
+            weir, HOPPING, *STATE, "--cluster", "cluster", "--node", name, *flags
+        )
+
+
+@pytest.mark.parametrize("transport", ["shm", "tcp"])
+def test_the_others_roll_back_and_wait_for_a_frozen_node(weir, events, cluster, transport):
+    flags = (*SLOWLY, "--transport", transport)
+    a, b, c = (cluster(name, *flags) for name in "abc")
+    a.wait_for_output()
+    b.process.send_signal(signal.SIGSTOP)
+    for other in (a, c):
+        other.wait_for(lambda: re.search(r"node b\b.*silent.*rolling back", other.log()))
+    b.process.send_signal(signal.SIGCONT)
+    a.wait_for_output()
+
+    c.kill()
+    c = cluster("c", *flags)
+    c.wait_for_output()
+    c.stop()
+    a.finish()
+    b.finish()
+    for node in [cluster(name) for name in "abc"]:
+        node.finish()
+    assert_complete(weir, events.answers[HOPPING])
+
+
+@pytest.mark.parametrize(
+    "number, nodes",
+    [(signal.SIGINT, ()), (signal.SIGTERM, ()), (signal.SIGINT, ("--nodes", 2))],
+    ids=["int", "term", "int-cluster"],
+)
+def test_a_signal_takes_a_last_snapshot_and_leaves_windows_open(weir, events, number, nodes):
+    """Printed rows show it: they would be doubled after a crash, and split by a closed window."""
+    sql = EVENTS + HOPPING[HOPPING.index("SELECT") :]
+    flags = (*STATE, *nodes, "--snapshot-every", "1h", "--report", "report")
+    run = Run(weir, sql, *flags, *RATE, start_new_session=True)
+    run.wait_for(lambda: run.out.read_text().count("\n") > 1)
+    os.killpg(run.process.pid, number)  # as a terminal does
+    run.finish()
+    stopped = weir.report()
+    assert stopped["snapshots"] == 1 and 0 < stopped["rows_in"] < ROWS
+
+    rest = weir.run(sql, *flags).stdout
+    assert weir.report()["restored_snapshot"] == 1
+    assert stopped["rows_in"] + weir.report()["rows_in"] == ROWS
+    printed = run.out.read_text().splitlines()[1:] + rest.splitlines()[1:]
+    assert sorted(printed) == events.answers[HOPPING]
+
+
+@pytest.mark.parametrize("nodes", [(), ("--nodes", 2)], ids=["alone", "cluster"])
+def test_a_finished_job_says_so_and_adds_nothing(weir, events, nodes):
+    weir.run(TUMBLING, *STATE, *nodes)
+    files = parts(weir)
+    again = weir.run(TUMBLING, *STATE, *nodes, "--report", "report")
+    assert "already finished" in again.stderr
+    assert parts(weir) == files
+    assert weir.report()["rows_in"] == weir.report()["rows_out"] == 0
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_a_restart_publishes_what_was_committed_and_drops_the_rest(weir, events):
+    """The last files get their staged names back, as after a crash just before publishing."""
+    weir.run(TUMBLING, *STATE, "--snapshot-every", "1h")
+    for part in parts(weir):
+        staged = part.rename(part.with_name("." + part.name))
+    shutil.copy(staged, staged.with_stem(staged.stem + "9"))
+    weir.run(TUMBLING, *STATE)
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_the_report_covers_this_run_of_the_whole_cluster(weir, events):
+    flags = ("--nodes", 2, "--transport", "tcp", "--report", "report")
+    run_a_while(weir, TUMBLING, *flags).stop()
+    first, rows_out = weir.report(), len(committed(weir))
+    weir.run(TUMBLING, *STATE, *flags)
+    second = weir.report()
+
+    assert first["restored_snapshot"] is None
+    assert second["restored_snapshot"] == first["snapshots"]
+    assert first["rows_out"] == rows_out
+    assert second["rows_out"] == len(events.answers[TUMBLING]) - rows_out
+    assert first["rows_in"] + second["rows_in"] == ROWS
+    counted = sum(int(line.split(",")[2]) for line in events.answers[TUMBLING])
+    assert first["rows_late"] + second["rows_late"] == ROWS - counted
+    for report in (first, second):
+        assert (report["transport"], report["rows_bad"]) == ("tcp", 0)
+        for key in ("net_bytes", "state_bytes", "snapshots", "snapshot_bytes", "seconds"):
+            assert report[key] > 0, key
+        assert report["first_row_ms"] > 0
+
+
+def test_a_restart_needs_no_compiler_and_no_cache(weir, events):
+    bare = {"WEIR_CC": str(weir.dir / "no-cc"), "XDG_CACHE_HOME": str(weir.dir / "no-cache")}
+    assert "no-cc" in weir.run(TUMBLING, *STATE, env=bare, status=1).stderr
+    run_a_while(weir, TUMBLING).kill()
+    weir.run(TUMBLING, *STATE, env=bare)
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_another_job_or_node_count_is_refused(weir, events):
+    run_a_while(weir, TUMBLING, "--nodes", 2).kill()
+    changed = TUMBLING.replace("SUM(v)", "SUM(v + 1)")
+    assert "different job" in weir.run(changed, *STATE, "--nodes", 2, status=2).stderr
+    for nodes in ((), ("--nodes", 3)):
+        assert "same nodes" in weir.run(TUMBLING, *STATE, *nodes, status=2).stderr
+    weir.run("-- The same job, in other words.\n" + TUMBLING, *STATE, "--nodes", 2)
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_a_lost_folder_stops_the_job_until_it_is_back(weir, events):
+    run_a_while(weir, TUMBLING, "--nodes", 2).stop()
+    folder = weir.dir / "state/node-1"
+    kept = folder.rename(weir.dir / "kept")
+    assert "state/node-1" in weir.run(TUMBLING, *STATE, "--nodes", 2, status=1).stderr
+    shutil.rmtree(folder)
+    kept.rename(folder)
+    weir.run(TUMBLING, *STATE, "--nodes", 2)
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_damaged_pages_stop_the_job_by_name(weir, events):
+    run_a_while(weir, HOPPING).stop()
+    before = committed(weir)
+    for file in weir.dir.glob("state/node-0/pages-*"):
+        pages = bytearray(file.read_bytes())
+        pages[::4096] = bytes(byte ^ 1 for byte in pages[::4096])
+        file.write_bytes(pages)
+    assert re.search(r"pages-\d+.* damaged", weir.run(HOPPING, *STATE, status=1).stderr)
+    assert committed(weir) == before
