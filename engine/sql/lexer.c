@@ -57,6 +57,17 @@ static const char *symbol_end(const char *at)
     return strchr("()[],;.+-*/%=<>", *at) ? at + 1 : NULL;
 }
 
+static unsigned code_point(struct str character)
+{
+    unsigned code = (unsigned char)character.bytes[0];
+    if (character.length > 1)
+        code &= 0x7fU >> character.length;
+    for (size_t i = 1; i < character.length; i++)
+        code = code << 6 | (character.bytes[i] & 0x3f);
+    return code;
+}
+
+/* The message gives the code too, because the character may be invisible. */
 static int refuse_character(const struct script *script, const char *start, uint32_t at)
 {
     if (*start == '\'' || *start == '`')
@@ -70,7 +81,8 @@ static int refuse_character(const struct script *script, const char *start, uint
     else if (*start & 0x80)
         advice = "type it again as a plain space, quote or hyphen";
     struct str character = text_prefix((struct str){ start, strnlen(start, 4) }, 1);
-    return refuse(script, at, advice, "unexpected character '%.*s'", (int)character.length, start);
+    return refuse(script, at, advice, "unexpected character '%.*s' (U+%04X)", (int)character.length,
+                  start, code_point(character));
 }
 
 static const char *unquote(struct arena *arena, struct str spelling)

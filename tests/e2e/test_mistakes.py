@@ -12,11 +12,12 @@ TUMBLE = "SELECT * FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR"
 MISTAKES = [
     # Text
     ('SELECT ^"id" FROM t', "unexpected character", "`backticks`"),
-    ("SELECT ^‘a’ FROM t", "unexpected character '‘'", "plain space, quote"),
+    ("SELECT ^‘a’ FROM t", "character '‘' (U+2018)", "plain space, quote"),
+    ("SELECT id^\u00a0FROM t", "(U+00A0)", "plain space"),
     ("SELECT ^'abc FROM t", "never closed", "close it with '"),
     ("SELECT id ^/* FROM t", "never ends", "*/"),
     ("SELECT '^${who}' FROM t", "${who} is not defined", "-D who=VALUE"),
-    ("SELECT id^::STRING FROM t", "unexpected character ':'", "CAST"),
+    ("SELECT id^::STRING FROM t", "character ':' (U+003A)", "CAST"),
     # Grammar
     ("SELECT id,\n  ^FROM t", "expected an expression", "extra word, comma"),
     ("SELECT id FROM t\n^SELECT id FROM t", "expected ';'", "missing"),
