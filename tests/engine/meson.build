@@ -1,3 +1,4 @@
 subdir('value')
 subdir('sql')
 subdir('ops')
+subdir('io')

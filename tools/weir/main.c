@@ -61,14 +61,20 @@ static int run(struct weir_job *job, const struct arguments *arguments)
     return fclose(report_file) ? cannot_write(arguments->report, EXIT_FAILED) : status;
 }
 
+static bool show(char *text, const char *before)
+{
+    if (!text)
+        return false;
+    printf("%s%s", before, text);
+    free(text);
+    return true;
+}
+
 static int explain(const struct weir_job *job, const struct arguments *arguments)
 {
-    char *text =
-        arguments->code ? weir_explain_code(job, arguments->options.format) : weir_explain(job);
-    if (!text)
+    if (!show(weir_explain(job), "") ||
+        (arguments->code && !show(weir_explain_code(job, arguments->options.format), "\n")))
         return fail(-EINVAL);
-    fputs(text, stdout);
-    free(text);
     return fflush(stdout) ? cannot_write("the output", EXIT_FAILED) : 0;
 }
 

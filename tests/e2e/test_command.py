@@ -1,0 +1,115 @@
+"""The command line, `explain`, the code cache, --rate and the cluster file."""
+import subprocess
+
+import pytest
+from conftest import ROOT
+
+JOB = """CREATE TABLE t (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '${rows}');
+    SELECT n FROM t"""
+ONE_ROW = JOB.replace("${rows}", "1")
+
+BAD_USAGE = {
+    "": "give a command",
+    "walk job.sql": "there is no command 'walk'",
+    "run": "run takes one job file",
+    "run missing.sql": "cannot read missing.sql: No such file",
+    "run /dev/zero": "over the limit",
+    "run job.sql --fast": "there is no option --fast",
+    "run job.sql --workers": "--workers needs a value",
+    "run job.sql --workers 0": "a whole number above 0, not '0'",
+    "run job.sql --workers 5000": "at most 1024 workers",
+    "run job.sql --nodes 65": "--nodes is from 1 to 64",
+    "run job.sql --rate fast": "--rate takes a number",
+    "run job.sql --format xml": "table, csv or json",
+    "run job.sql --transport smoke": "smoke",
+    "run job.sql --snapshot-every 5": "--snapshot-every: '5' is not a time",
+    "run job.sql -D rows": "-D takes NAME=VALUE",
+    "run job.sql --node a": "--cluster",
+    "run job.sql --nodes 2 --cluster c": "not both",
+    "run job.sql --report no/folder": "cannot write no/folder",
+    "run job.sql --code": "--code belongs to explain",
+}
+
+
+@pytest.mark.parametrize("words, message", BAD_USAGE.items())
+def test_bad_usage(weir, words, message):
+    weir.write("job.sql", ONE_ROW)
+    done = weir.command(*words.split(), status=2)
+    assert message in done.stderr and not done.stdout
+
+
+def test_help_and_version(weir):
+    assert "weir explain JOB.sql" in weir.command("--help").stdout
+    assert weir.command("--version").stdout.startswith("weir 0.")
+
+
+@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.sql")), ids=lambda p: p.name)
+def test_explain_shows_the_plan_and_code_that_compiles(weir, example):
+    plan = weir.command("explain", example, "-D", "out=out").stdout
+    assert plan.startswith("pipeline 1\n  read ") and "\n  write to " in plan
+    shown = weir.command("explain", example, "-D", "out=out", "--code").stdout
+    assert shown.startswith(plan)
+    weir.write("job.c", shown[len(plan) :])
+    includes = [f"-I{ROOT}", f"-I{ROOT}/include"]
+    flags = ["-fsyntax-only", "-Wall", "-Wno-unused", "-Werror"]
+    subprocess.run(["cc", *flags, *includes, weir.dir / "job.c"], check=True)
+
+
+def test_the_cache_is_private_and_is_not_trusted_blindly(weir):
+    env = {"XDG_CACHE_HOME": str(weir.dir / "cache")}
+
+    def compiles():
+        weir.run(ONE_ROW, "--report", "report", env=env)
+        return weir.report()["compile_ms"] > 0
+
+    assert compiles() and not compiles()
+    (kept,) = (weir.dir / "cache/weir").iterdir()
+    assert not (kept.stat().st_mode | kept.parent.stat().st_mode) & 0o077
+    kept.write_bytes(kept.read_bytes().replace(b"weir_pipelines", b"weir_pipelinez"))
+    assert compiles()
+    kept.chmod(0o666)
+    assert compiles() and not compiles()
+
+
+def test_without_a_cache_or_a_compiler(weir):
+    env = {"XDG_CACHE_HOME": str(weir.write("file", ""))}
+    assert len(weir.rows(ONE_ROW, env=env)) == 1
+    error = weir.run(ONE_ROW, status=1, env={**env, "WEIR_CC": "no-such-cc"}).stderr
+    assert "install gcc or set WEIR_CC" in error
+    error = weir.run(ONE_ROW, status=1, env={**env, "WEIR_CC": "false"}).stderr
+    assert "'false' could not compile the job" in error
+
+
+def test_the_rate_is_a_cap_over_all_nodes(weir):
+    for part in range(3):
+        weir.write(f"in/{part}", "12345\n" * 200)
+    sql = """CREATE TABLE t (n INT) WITH ('connector' = 'filesystem', 'path' = 'in', 'format' = 'csv');
+        SELECT n FROM t"""
+    assert len(weir.rows(sql, "--nodes", 3, "--rate", 1000, "--report", "report")) == 600
+    report = weir.report()
+    assert report["seconds"] - report["compile_ms"] / 1000 > 0.5
+
+
+BAD_CLUSTERS = {
+    "": "cluster has no line such as",
+    "node a 127.0.0.1:1": "the nodes need a shared secret",
+    "# nodes\n\nnode a 127.0.0.1": "cluster:3: write a node as",
+    "node a 127.0.0.1:1\nnode a 127.0.0.1:2": "cluster:2: this name or address is also",
+    "nodes a 127.0.0.1:1": "cluster:1: 'nodes' is not node, secret-file or heartbeat-timeout",
+    "heartbeat-timeout 1ms": "cluster:1: the heartbeat timeout is at least",
+    "secret-file missing": "cluster:1: cannot read missing",
+    "node b 127.0.0.1:1\nsecret-file job.sql": "no node called 'a'",
+}
+
+
+@pytest.mark.parametrize("text, message", BAD_CLUSTERS.items())
+def test_a_bad_cluster_file(weir, text, message):
+    weir.write("cluster", text)
+    flags = ("--cluster", "cluster", "--node", "a")
+    assert message in weir.run(ONE_ROW, *flags, status=2, env={"WEIR_SECRET": ""}).stderr
+
+
+def test_a_cluster_file_saved_on_windows(weir):
+    weir.write("my secret", "word\r\n")
+    weir.write("cluster", "\ufeffnode a 127.0.0.1:1 # alone\r\n\r\n\tsecret-file my secret\r\n")
+    assert len(weir.rows(JOB, "-D", "rows=3", "--cluster", "cluster", "--node", "a")) == 3
