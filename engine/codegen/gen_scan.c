@@ -39,18 +39,18 @@ static void declare_batch(struct gen *g, const struct scan *scan)
             emit_line(&g->e, "const uint32_t field%d = batch.field_of[%d];", i, i);
 }
 
-/* An empty field is NULL but for a string. */
+/* A blank field is NULL but for a string. */
 static const char *null_test(struct gen *g, const struct table *table, struct type type,
                              const char *text)
 {
+    struct emitter *e = &g->e;
     const char *literal = table->file.null_literal;
-    const char *empty = emit_format(&g->e, "!%s.length", text);
-    if (!literal)
-        return type.kind == TYPE_STRING ? NULL : empty;
-    if (!*literal)
-        return empty;
-    const char *spelt = emit_format(&g->e, "str_equal(%s, STR(%s))", text, gen_text(g, literal));
-    return type.kind == TYPE_STRING ? spelt : emit_format(&g->e, "%s || %s", empty, spelt);
+    const char *spelt =
+        literal ? emit_format(e, "str_equal(%s, STR(%s))", text, gen_text(g, literal)) : NULL;
+    if (type.kind == TYPE_STRING)
+        return spelt;
+    const char *blank = emit_format(e, "csv_is_blank(%s)", text);
+    return literal && *literal ? emit_format(e, "%s || %s", blank, spelt) : blank;
 }
 
 static struct operand csv_column(struct gen *g, const struct table *table, int index)

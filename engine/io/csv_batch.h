@@ -21,6 +21,14 @@ ROW_INLINE struct str csv_field(const struct csv_batch *batch, uint32_t row, uin
     return (struct str){ batch->text + start, *end - start };
 }
 
+ROW_INLINE bool csv_is_blank(struct str text)
+{
+    size_t spaces = 0;
+    while (spaces < text.length && unlikely(text.bytes[spaces] == ' '))
+        spaces++;
+    return spaces == text.length;
+}
+
 /* These record an error that names the column, and return its code. */
 EXPORTED COLD int csv_bad_value(uint32_t field, const char *column, const char *type,
                                 struct str text);

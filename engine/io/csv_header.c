@@ -13,10 +13,10 @@
 
 struct probe {
     const struct table *table;
-    struct csv_dialect dialect;
     struct csv_file *file;
     struct buffer text;
     size_t start, length; /* of the first row */
+    struct buffer row;    /* a copy of it, which the index rewrites */
     struct csv_index index;
 };
 
@@ -33,11 +33,26 @@ static int check_encoding(struct str text)
     if (starts_with(text, STR("\xff\xfe")) || starts_with(text, STR("\xfe\xff")) ||
         memchr(text.bytes, 0, MIN(text.length, 2)))
         return error_set(ERROR_BAD_ROW, "the file is UTF-16, or not text; save it as UTF-8");
-    const char *carriage_return = memchr(text.bytes, '\r', text.length);
-    if (carriage_return && carriage_return + 2 < text.bytes + text.length &&
-        !memchr(text.bytes, '\n', text.length))
-        return error_set(ERROR_BAD_ROW, "its lines end with CR alone; save it with LF or CRLF");
     return 0;
+}
+
+void csv_file_translate(const struct csv_file *file, char *bytes, size_t length)
+{
+    for (size_t i = 0; file->ends_lines_with_cr && i < length; i++)
+        if (bytes[i] == '\r')
+            bytes[i] = '\n';
+}
+
+/* Whether the first line ends so. A CR that is the last byte at hand may be half of a CRLF. */
+static bool ends_with_cr_alone(struct str text, char quote)
+{
+    bool quoted = false;
+    for (size_t i = 0; i + 1 < text.length && (quoted || text.bytes[i] != '\n'); i++) {
+        quoted ^= quote && text.bytes[i] == quote;
+        if (!quoted && text.bytes[i] == '\r' && text.bytes[i + 1] != '\r')
+            return text.bytes[i + 1] != '\n';
+    }
+    return false;
 }
 
 static int read_start(struct probe *p, int fd, size_t length, bool whole)
@@ -50,12 +65,15 @@ static int read_start(struct probe *p, int fd, size_t length, bool whole)
     if (errno)
         return error_errno("cannot read it");
     TRY(check_encoding((struct str){ text, length }));
+    p->file->ends_lines_with_cr =
+        ends_with_cr_alone((struct str){ text, length }, p->file->dialect.quote);
+    csv_file_translate(p->file, text, length);
     text[length] = '\n';
     text[length + whole] = '\0';
     p->start = starts_with((struct str){ text, length }, STR("\xef\xbb\xbf")) ? 3 : 0;
     p->start += strspn(text + p->start, "\r\n");
     p->length =
-        csv_first_row((struct str){ text + p->start, length + whole - p->start }, p->dialect);
+        csv_first_row((struct str){ text + p->start, length + whole - p->start }, p->file->dialect);
     return 0;
 }
 
@@ -163,6 +181,34 @@ static int read_header(struct probe *p)
     return 0;
 }
 
+static bool has_fields(struct probe *p)
+{
+    p->row.length = 0;
+    buffer_append(&p->row, p->text.data + p->start, p->length);
+    return buffer_room(&p->row, CSV_PADDING) &&
+           csv_index_rows(&p->index, p->row.data, p->length, p->file->dialect, 0) == 0 &&
+           p->index.rows;
+}
+
+/*
+ * Spreadsheets save "CSV" with semicolons or tabs. Those are tried only where commas cannot be
+ * right, because they give one field for several columns.
+ */
+static bool split_first_row(struct probe *p)
+{
+    struct csv_dialect *dialect = &p->file->dialect;
+    bool good = has_fields(p);
+    if (dialect->delimiter != ',' || p->file->fields == 1 || (good && p->index.batch.fields > 1))
+        return good;
+    for (const char *other = ";\t"; *other; other++) {
+        dialect->delimiter = *other;
+        if (*other != dialect->quote && has_fields(p) && p->index.batch.fields >= p->file->fields)
+            return true;
+    }
+    dialect->delimiter = ',';
+    return has_fields(p);
+}
+
 static int examine(struct probe *p, const struct listed_file *listed)
 {
     match_by_position(p);
@@ -170,25 +216,25 @@ static int examine(struct probe *p, const struct listed_file *listed)
         return error_wrap("%s", listed->path);
     p->file->first_row = p->start;
     /* A first row that is malformed is read as data, and is refused there with its place. */
-    if (p->table->file.header == CSV_HEADER_ABSENT || !p->length ||
-        csv_index_rows(&p->index, p->text.data + p->start, p->length, p->dialect, 0) < 0 ||
-        !p->index.rows)
-        return 0;
+    if (!p->length || !split_first_row(p) || p->table->file.header == CSV_HEADER_ABSENT)
+        return buffer_check(&p->row);
     return read_header(p) < 0 ? error_wrap("%s:1", listed->path) : 0;
 }
 
 struct csv_file *csv_file_probe(const struct table *table, const struct listed_file *listed,
                                 struct arena *arena)
 {
-    struct probe p = { table,
-                       { table->file.delimiter, table->file.quote },
-                       .file = ARENA_NEW(arena, struct csv_file, 1) };
+    struct probe p = { table, .file = ARENA_NEW(arena, struct csv_file, 1) };
     uint32_t *field_of = ARENA_NEW(arena, uint32_t, table->physical_count);
     if (!p.file || !field_of)
         return NULL;
-    *p.file = (struct csv_file){ listed->path, 0, (uint32_t)table->physical_count, field_of };
+    *p.file = (struct csv_file){ .path = listed->path,
+                                 .fields = (uint32_t)table->physical_count,
+                                 .field_of = field_of,
+                                 .dialect = { table->file.delimiter, table->file.quote } };
     int result = examine(&p, listed);
     buffer_free(&p.text);
+    buffer_free(&p.row);
     csv_index_free(&p.index);
     return result < 0 ? NULL : p.file;
 }

@@ -1,7 +1,8 @@
-/* The start of a CSV file: whether it has a header, and which field each column is. */
+/* What the start of a CSV file tells: how it was saved, and which field each column is. */
 #pragma once
 
 #include "base/arena.h"
+#include "engine/io/csv_scan.h"
 #include "engine/io/listing.h"
 #include "engine/plan/table.h"
 
@@ -10,7 +11,12 @@ struct csv_file {
     uint64_t first_row; /* its offset */
     uint32_t fields;
     uint32_t *field_of; /* for each physical column */
+    struct csv_dialect dialect;
+    bool ends_lines_with_cr; /* alone */
 };
+
+/* Gives some bytes of the file, which were just read, the usual line ends. */
+void csv_file_translate(const struct csv_file *file, char *bytes, size_t length);
 
 /* Looks at the first row. The result is in `arena`; or NULL. */
 struct csv_file *csv_file_probe(const struct table *table, const struct listed_file *listed,

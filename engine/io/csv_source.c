@@ -45,7 +45,6 @@ static int list(struct source *source)
 
 struct csv_decoder {
     struct decoder decoder;
-    struct csv_dialect dialect;
     struct fileio *io;
     const struct csv_file *file; /* that `read.fd` is open on */
     struct transfer read;
@@ -97,7 +96,7 @@ static void guess_end(struct csv_decoder *self, size_t length)
     const char *chunk = self->text.data + HEADROOM, *newline = memchr(chunk, '\n', length);
     self->first_line = newline ? (size_t)(newline + 1 - chunk) : 0;
     struct str rest = { chunk + self->first_line, newline ? length - self->first_line : 0 };
-    self->guessed_end = self->first_line + csv_whole_rows(rest, self->dialect);
+    self->guessed_end = self->first_line + csv_whole_rows(rest, self->file->dialect);
 }
 
 static int load(struct decoder *decoder, const struct claim *claim)
@@ -113,6 +112,7 @@ static int load(struct decoder *decoder, const struct claim *claim)
         return error_set(ENODATA, "%s became shorter while it was read", self->file->path);
     if (errno)
         return error_errno("cannot read %s", self->file->path);
+    csv_file_translate(self->file, self->text.data + HEADROOM, claim->length);
     guess_end(self, claim->length);
     return true;
 }
@@ -136,9 +136,9 @@ static size_t find_end(const struct csv_decoder *self, size_t carried, size_t le
     if (!self->first_line)
         return 0;
     struct str first = { self->rows, carried + self->first_line };
-    if (csv_first_row(first, self->dialect))
+    if (csv_first_row(first, self->file->dialect))
         return carried + self->guessed_end;
-    return csv_whole_rows((struct str){ self->rows, length }, self->dialect);
+    return csv_whole_rows((struct str){ self->rows, length }, self->file->dialect);
 }
 
 static int split(struct decoder *decoder, const struct claim *claim, uint64_t *end)
@@ -171,7 +171,7 @@ static int decode(struct decoder *decoder, const struct claim *claim, struct run
 {
     (void)claim;
     struct csv_decoder *self = from_decoder(decoder);
-    int result = csv_index_rows(&self->index, self->rows, self->rows_length, self->dialect,
+    int result = csv_index_rows(&self->index, self->rows, self->rows_length, self->file->dialect,
                                 self->file->fields);
     self->index.batch.field_of = self->file->field_of;
     run->input = &self->index.batch;
@@ -180,7 +180,7 @@ static int decode(struct decoder *decoder, const struct claim *claim, struct run
 }
 
 /* Chunks do not know their line numbers, so an error reads the file again up to its row. */
-static uint64_t line_at(int fd, uint64_t offset)
+static uint64_t line_at(const struct csv_file *file, int fd, uint64_t offset)
 {
     char block[1 << 16];
     uint64_t line = 1;
@@ -188,6 +188,7 @@ static uint64_t line_at(int fd, uint64_t offset)
         size_t length = MIN(offset - at, sizeof block);
         if (transfer_now(&(struct transfer){ fd, .at = block, .left = length, .offset = at }))
             break;
+        csv_file_translate(file, block, length);
         for (const char *p = block; (p = memchr(p, '\n', length - (size_t)(p - block))); p++)
             line++;
     }
@@ -199,7 +200,7 @@ static void locate(struct decoder *decoder, const struct claim *claim, uint32_t 
     (void)claim;
     struct csv_decoder *self = from_decoder(decoder);
     uint64_t offset = self->rows_offset + csv_row_start(&self->index, row);
-    error_prefix("%s:%" PRIu64, self->file->path, line_at(self->read.fd, offset));
+    error_prefix("%s:%" PRIu64, self->file->path, line_at(self->file, self->read.fd, offset));
 }
 
 static void close_decoder(struct decoder *decoder)
@@ -213,14 +214,13 @@ static void close_decoder(struct decoder *decoder)
 
 static struct decoder *open_decoder(struct source *source, struct worker *worker)
 {
-    const struct file_options *options = &source->config.table->file;
+    (void)source;
     struct csv_decoder *self = malloc(sizeof *self);
     if (!self) {
         error_no_memory();
         return NULL;
     }
     *self = (struct csv_decoder){ .decoder = { load, split, decode, locate, close_decoder },
-                                  .dialect = { options->delimiter, options->quote },
                                   .io = &worker->io };
     return &self->decoder;
 }

@@ -19,10 +19,14 @@ SAME_ROWS = {
     "no header": CLEAN.partition("\n")[2],
     "no last newline": CLEAN[:-1],
     "CRLF and a BOM": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "quoted semicolons": '"id";"name";"price"\n1;"Zoë";1.5\n2;b c;\n',
+    "tabs and no header": CLEAN.partition("\n")[2].replace(",", "\t"),
     "a BOM and no header": "\ufeff" + CLEAN.partition("\n")[2],
     "blank lines": "\n\r\n" + CLEAN.replace("\n", "\n\n") + "  \n\x1a",
     "all quoted": '"id","name","price"\n"1","Zoë","1.50"\r\n"2","b c",""',
-    "spaced numbers": "id,name,price\n 1 ,Zoë, 1.5\n+2,b c,\n",
+    "spaced numbers": "id,name,price\n 1 ,Zoë, 1.5\n+2,b c, \n",
     "another order, case and more columns": ' Price ,"a\nb",NAME,id\n1.5,x,Zoë,1\n,y,b c,2\n',
 }
 
@@ -115,7 +119,7 @@ BAD_FILES = {
     "a column named twice": (b"id,name,price,id\n", "names the column 'id' twice"),
     "UTF-16": (CLEAN.encode("utf-16"), "in.csv: the file is UTF-16"),
     "gzip": (b"\x1f\x8b\x08rest", "in.csv: the file is compressed"),
-    "CR": (CLEAN.replace("\n", "\r").encode(), "in.csv: its lines end with CR alone"),
+    "CR and a bad row": (b"1,a,1\r2,b,x\r", "in.csv:2: column 3 (price)"),
     "an endless row": (b'1,a,1\n2,"' + b"x" * (17 << 20), "in.csv:2: the row is over the limit"),
 }
 
