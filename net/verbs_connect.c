@@ -89,6 +89,14 @@ int verbs_open(struct endpoint *endpoint, struct offer *ours)
     return 0;
 }
 
+/* Once the peer has withdrawn its request, the connection manager has no attributes to give. */
+static bool is_withdrawn(struct rdma_cm_id *id)
+{
+    struct ibv_qp_attr attributes = { .qp_state = IBV_QPS_INIT };
+    int mask;
+    return rdma_init_qp_attr(id, &attributes, &mask) != 0;
+}
+
 static int create_queue_pair(struct verbs *verbs)
 {
     uint8_t timeout = ACK_TIMEOUT;
@@ -112,8 +120,10 @@ static int create_queue_pair(struct verbs *verbs)
             return verbs_post_receives(verbs, ENDPOINT_SLOTS);
         }
         if (wanted == 0)
-            return verbs_memory_error("a queue pair", locked_bytes(verbs));
+            break;
     }
+    int result = verbs_memory_error("a queue pair", locked_bytes(verbs));
+    return is_withdrawn(verbs->id) ? connection_lost(0) : result;
 }
 
 /* A step of connecting that fails may do so only because the peer has just gone. */

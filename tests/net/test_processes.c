@@ -1,4 +1,6 @@
 /* Nodes as processes that are killed and frozen. As under `--nodes`, listeners stay open. */
+#include <dlfcn.h>
+#include <rdma/rdma_cma.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,7 +20,19 @@ struct report {
     _Atomic uint64_t working; /* the newest incarnation in which its channels all worked */
     _Atomic uint64_t losses;  /* how often it found a started mesh broken */
     char first_loss[256];     /* valid once `losses` is not 0 */
+    _Atomic bool hold, held;  /* it is to wait before it makes a queue pair; it does so now */
 };
+
+static struct report *own_report; /* in a node's process */
+
+/* Stands before librdmacm's, to stop a node between a request and its answer. */
+int rdma_create_qp(struct rdma_cm_id *id, struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
+{
+    for (; own_report && own_report->hold; nap(NS_PER_MS))
+        own_report->held = true;
+    __typeof__(&rdma_create_qp) real = dlsym(RTLD_NEXT, "rdma_create_qp");
+    return real(id, pd, qp_init_attr);
+}
 
 struct family {
     struct cluster *cluster;
@@ -56,7 +70,8 @@ static void start(struct family *family, int index)
     if (pid > 0)
         return;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    live(&family->cluster->nodes[index], &family->reports[index]);
+    own_report = &family->reports[index];
+    live(&family->cluster->nodes[index], own_report);
     fprintf(stderr, "node %d failed: %s\n", index, error_last()->message);
     _exit(1);
 }
@@ -164,6 +179,26 @@ static void joining_converges_whenever_nodes_die(void **state)
     end_family(&family);
 }
 
+/* Node a only ever answers. Its callers die while it is about to. */
+static void a_withdrawn_request_is_a_lost_node(void **state)
+{
+    struct family family = start_family(state, NEVER);
+    uint64_t incarnation = await_working(&family, 0);
+    family.reports[0].hold = true;
+    end(&family, 1);
+    start(&family, 1);
+    for (int64_t deadline = clock_now() + PATIENCE; !family.reports[0].held; nap(NS_PER_MS))
+        assert_true(clock_now() < deadline);
+    end(&family, 1);
+    end(&family, 2);
+    nap(200 * NS_PER_MS); /* for their kernel to withdraw the requests */
+    family.reports[0].hold = false;
+    start(&family, 1);
+    start(&family, 2);
+    await_working(&family, incarnation);
+    end_family(&family);
+}
+
 static int connect_with_little_locked_memory(struct node *node)
 {
     if (setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 1 << 20, 1 << 20 }) ||
@@ -208,5 +243,9 @@ int main(void)
         cmocka_unit_test(joining_converges_whenever_nodes_die),
         cmocka_unit_test(the_memlock_limit_is_met_or_named),
     };
-    return run_variants(variants, tests, COUNT_OF(tests));
+    const struct CMUnitTest verbs_tests[] = {
+        cmocka_unit_test(a_withdrawn_request_is_a_lost_node),
+    };
+    int failed = run_variants(variants, tests, COUNT_OF(tests));
+    return failed | run_variants((const char *[]){ "verbs", NULL }, verbs_tests, 1);
 }
