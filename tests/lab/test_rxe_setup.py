@@ -1,9 +1,8 @@
 """tools/rxe-setup, on a kernel that has soft-RoCE."""
-import shlex
 from collections.abc import Iterator
 
 import pytest
-from guests import BUILD, Guest, Lab
+from guests import Guest, Lab
 
 pytestmark = pytest.mark.lab
 
@@ -12,28 +11,22 @@ pytestmark = pytest.mark.lab
 def guest(lab: Lab) -> Iterator[Guest]:
     """A machine with no RDMA device, and without the driver loaded."""
     guest = lab.guests[0]
-    guest.run("rdma link delete rxe0 && rmmod rdma_rxe")
+    guest.run("rdma link delete rxe0; rmmod rdma_rxe")
     yield guest
-    guest.run("tools/rxe-setup eth0")
+    guest.run("tools/rxe-setup eth0")  # the later tests run on this device
 
 
 def devices(guest: Guest) -> list[str]:
     return guest.run("ls /sys/class/infiniband").split()
 
 
-def test_makes_a_device_that_carries_a_mesh(guest: Guest) -> None:
-    said = guest.run("tools/rxe-setup eth0")
-    assert "eth0 has the soft-RoCE device rxe0" in said
-    assert f"the address {guest.address}" in said
-    program = shlex.quote(str(BUILD / "tests/test_net_mesh"))
-    tested = guest.run(f"WEIR_TEST_RDMA_HOST={guest.address} WEIR_TEST_ONLY=verbs {program}")
-    assert "[       OK ] rings_of_any_size_carry_their_streams" in tested
-
-
 def test_adding_and_removing_can_be_repeated(guest: Guest) -> None:
     for _ in range(2):
-        assert "has the soft-RoCE device rxe0" in guest.run("tools/rxe-setup eth0")
+        said = guest.run("tools/rxe-setup eth0")
+        assert "eth0 has the soft-RoCE device rxe0" in said
+        assert f"the address {guest.address}" in said
         assert devices(guest) == ["rxe0"]
+    assert "state ACTIVE" in guest.run("rdma link show rxe0/1")
     for expected in ("removed rxe0 from eth0", "eth0 has no soft-RoCE device"):
         assert expected in guest.run("tools/rxe-setup --remove eth0")
         assert devices(guest) == []

@@ -19,9 +19,12 @@ def assert_passes(command: Command) -> None:
     assert "SKIPPED" not in command.output
 
 
-@pytest.mark.parametrize("name", ["mesh", "processes"])
-def test_nodes_in_one_guest(lab: Lab, name: str) -> None:
-    assert_passes(start(lab.guests[0], name, "verbs"))
+def test_nodes_that_share_a_guest(lab: Lab) -> None:
+    threads = start(lab.guests[0], "mesh", "verbs")
+    processes = start(lab.guests[1], "processes", "verbs")
+    processes.wait()  # so that it never runs on into the next test
+    assert_passes(threads)
+    assert_passes(processes)
 
 
 def test_the_choice_of_transport_beside_an_rdma_device(lab: Lab) -> None:
