@@ -16,3 +16,6 @@ def lab(booted: Lab) -> Iterator[Lab]:
     booted.commands.clear()
     yield booted
     print(booted.transcript())
+    for guest in booted.guests:
+        if guest.is_busy():  # what a failed test left running must not fail the next
+            guest.crash()

@@ -72,7 +72,12 @@ class Guest:
     def run(self, text: str, status: int = 0) -> str:
         command = self.start(text)
         assert command.wait() == status, f"{text}\n{command.output}"
+        self.lab.commands.remove(command)  # polling would drown the transcript
         return command.output
+
+    def is_busy(self) -> bool:
+        scripts = self.desk(self.boots - 1).glob("*.sh")
+        return any(not script.with_suffix(".status").exists() for script in scripts)
 
     def crash(self) -> None:
         """Kills the machine, and waits until it has booted again. Only /pmem survives."""

@@ -22,7 +22,6 @@ def assert_passes(command: Command) -> None:
 def test_nodes_that_share_a_guest(lab: Lab) -> None:
     threads = start(lab.guests[0], "mesh", "verbs")
     processes = start(lab.guests[1], "processes", "verbs")
-    processes.wait()  # so that it never runs on into the next test
     assert_passes(threads)
     assert_passes(processes)
 
