@@ -63,6 +63,22 @@ static bool is_later(struct snapshot_id a, struct snapshot_id b)
     return a.incarnation != b.incarnation ? a.incarnation > b.incarnation : a.number > b.number;
 }
 
+/*
+ * No node can be two snapshots behind. Its own store would say so too, but the user may hear only
+ * this node's error, and that must not point to a sound folder.
+ */
+static int check_others(const struct commit *commit, const struct commit_greeting *greetings)
+{
+    uint64_t number = commit->newest.id.number;
+    for (int node = 0; node < commit->node_count; node++)
+        if (node != commit->self && greetings[node].newest.id.number + 1 < number)
+            return error_set(EBADMSG,
+                             "node %d lacks its part of snapshot %lu, which is committed; put "
+                             "back that node's state folder",
+                             node, number);
+    return 0;
+}
+
 int commit_restore(struct commit *commit, const struct commit_greeting *greetings)
 {
     *commit = (struct commit){ .mesh = commit->mesh,
@@ -82,6 +98,7 @@ int commit_restore(struct commit *commit, const struct commit_greeting *greeting
     }
     if (!commit->store)
         return 0;
+    TRY(check_others(commit, greetings));
     return store_restore(commit->store, &commit->newest, mesh_incarnation(commit->mesh), members);
 }
 

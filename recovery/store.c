@@ -149,7 +149,9 @@ int store_restore(struct store *store, const struct commit_record *commit, uint6
     store->next_step = STEP_NONE;
     TRY(choose(store, &next, commit));
     if (!is_empty(&next) && next.members != members)
-        return error_set(EBADMSG, "%s and the other nodes' state folders are not from the same run",
+        return error_set(EBADMSG,
+                         "%s and the other nodes' state folders are not from the same run; "
+                         "one of them was lost or replaced",
                          store->folder.text);
     next.incarnation = incarnation;
     next.members = members;

@@ -339,7 +339,8 @@ def test_a_lost_folder_stops_the_job_until_it_is_back(weir, events):
     run_a_while(weir, TUMBLING, "--nodes", 2).stop()
     folder = weir.dir / "state/node-1"
     kept = folder.rename(weir.dir / "kept")
-    assert "state/node-1" in weir.run(TUMBLING, *STATE, "--nodes", 2, status=1).stderr
+    refusal = weir.run(TUMBLING, *STATE, "--nodes", 2, status=1).stderr
+    assert re.search(r"node[- ]1 lacks its part", refusal)
     shutil.rmtree(folder)
     kept.rename(folder)
     weir.run(TUMBLING, *STATE, "--nodes", 2)

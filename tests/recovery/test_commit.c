@@ -220,11 +220,12 @@ static void a_lost_folder_stops_every_node(void **state)
 {
     begin(state, NODES);
     stop_by(1);
+    stop_by(2);
     members[0].folder = scratch_folder();
     open_store(0);
     join(NEVER);
-    assert_fails(restore(0), EBADMSG, "lacks its part of snapshot 1");
-    assert_fails(restore(1), EBADMSG, "not from the same run");
+    assert_fails(restore(0), EBADMSG, members[0].folder.text);
+    assert_fails(restore(1), EBADMSG, "node 0 lacks its part of snapshot 2");
 }
 
 static void a_folder_of_another_run_is_refused(void **state)
