@@ -25,20 +25,20 @@ static int plan_job(struct weir_job *job, const struct weir_sql *sql, struct buf
     return job->plan ? pipelines_cut(job->plan, &job->pipelines) : error_code();
 }
 
-struct weir_job *weir_job_open(const struct weir_sql *given)
+struct weir_job *weir_job_open(const struct weir_sql *sql)
 {
-    struct weir_sql sql = { 0 };
-    copy_sized(&sql, sizeof sql, given);
+    struct weir_sql whole = { 0 };
+    copy_sized(&whole, sizeof whole, sql);
     struct weir_job *job = calloc(1, sizeof *job);
     if (!job) {
         error_no_memory();
         return NULL;
     }
     struct buffer text = { 0 };
-    job->notices = (struct notices){ sql.notice, sql.notice_context };
+    job->notices = (struct notices){ whole.notice, whole.notice_context };
     job->stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     int result =
-        job->stop_fd < 0 ? error_errno("cannot create an eventfd") : plan_job(job, &sql, &text);
+        job->stop_fd < 0 ? error_errno("cannot create an eventfd") : plan_job(job, &whole, &text);
     buffer_free(&text);
     if (result == 0)
         return job;

@@ -102,29 +102,29 @@ static void announce(const struct job *job, const struct outcome *outcome,
         notice(&job->notices, "stopped before the end of the input");
 }
 
-int weir_run(struct weir_job *handle, const struct weir_options *given, struct weir_report *report)
+int weir_run(struct weir_job *job, const struct weir_options *options, struct weir_report *report)
 {
     int64_t start = clock_now();
-    struct weir_options options = { 0 };
-    copy_sized(&options, sizeof options, given);
-    struct job job = { .pipelines = &handle->pipelines,
-                       .stop_fd = handle->stop_fd,
-                       .notices = handle->notices };
+    struct weir_options whole = { 0 };
+    copy_sized(&whole, sizeof whole, options);
+    struct job running = { .pipelines = &job->pipelines,
+                           .stop_fd = job->stop_fd,
+                           .notices = job->notices };
     struct outcome outcome = { .transport = "none" };
-    cluster_open(&job.cluster);
-    int result = run(&job, &options, &outcome);
+    cluster_open(&running.cluster);
+    int result = run(&running, &whole, &outcome);
 
-    struct weir_report summary = summarise(&job, &outcome, result);
+    struct weir_report summary = summarise(&running, &outcome, result);
     summary.seconds = (double)(clock_now() - start) / NS_PER_SECOND;
     if (result == 0)
-        announce(&job, &outcome, &summary);
+        announce(&running, &outcome, &summary);
     if (report) {
         summary.size = report->size;
         memcpy(report, &summary, MIN(report->size, sizeof summary));
     }
     eventfd_t requests;
-    eventfd_read(handle->stop_fd, &requests); /* so that the job can run again */
-    program_close(&job.program);
-    cluster_close(&job.cluster);
+    eventfd_read(job->stop_fd, &requests); /* so that the job can run again */
+    program_close(&running.program);
+    cluster_close(&running.cluster);
     return result;
 }

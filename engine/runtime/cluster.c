@@ -1,5 +1,6 @@
 #include "engine/runtime/cluster.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -77,7 +78,7 @@ static int read_secret(struct cluster *cluster, const char *path)
     struct buffer *secret = &cluster->secret;
     secret->length = 0;
     TRY(slurp(path, SECRET_BYTES_MAX, secret));
-    while (secret->length && memchr(SPACE, secret->data[secret->length - 1], strlen(SPACE)))
+    while (secret->length && isspace((unsigned char)secret->data[secret->length - 1]))
         secret->length--;
     return secret->length ? 0 : error_set(EINVAL, "%s is empty", path);
 }

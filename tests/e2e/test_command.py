@@ -83,7 +83,8 @@ def test_without_a_cache_or_a_compiler(weir):
 def test_the_rate_is_a_cap_over_all_nodes(weir):
     for part in range(3):
         weir.write(f"in/{part}", "12345\n" * 200)
-    sql = """CREATE TABLE t (n INT) WITH ('connector' = 'filesystem', 'path' = 'in', 'format' = 'csv');
+    sql = """CREATE TABLE t (n INT)
+        WITH ('connector' = 'filesystem', 'path' = 'in', 'format' = 'csv');
         SELECT n FROM t"""
     assert len(weir.rows(sql, "--nodes", 3, "--rate", 1000, "--report", "report")) == 600
     report = weir.report()

@@ -13,7 +13,8 @@ from conftest import PATIENCE
 
 NAMES = ["plain", "", "a,b", 'say "hi"', "two\nlines", " pad ", "\x1b[2J\\", "é€😀"]
 TABLE = """CREATE TABLE t (id INT, name STRING)
-    WITH ('connector' = 'filesystem', 'path' = 'in.csv', 'format' = 'csv', 'csv.null-literal' = 'N');
+    WITH ('connector' = 'filesystem', 'path' = 'in.csv', 'format' = 'csv',
+          'csv.null-literal' = 'N');
 """
 ENDLESS = "CREATE TABLE t (n INT) WITH ('connector' = 'datagen'); SELECT * FROM t"
 

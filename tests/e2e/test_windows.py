@@ -45,7 +45,8 @@ def test_a_filter_on_the_window_comes_before_the_aggregates(weir):
     stream, window = Stream.make(11, 1500), Window(6, 2)
     sql = f"""{stream.table(weir)}
         SELECT window_start, k, {AGGREGATES} FROM {window.sql()}
-        WHERE window_start >= TIMESTAMP '1970-01-01 00:00:04' GROUP BY window_start, window_end, k"""
+        WHERE window_start >= TIMESTAMP '1970-01-01 00:00:04'
+        GROUP BY window_start, window_end, k"""
     for rows in each_layout(weir, sql):
         assert as_counter(rows) == windowed(stream, window, keep=lambda start: start >= 4000)[0]
 
@@ -97,7 +98,8 @@ def test_an_updating_result_folds_to_the_answer(weir):
 def test_keys_that_never_repeat_nearby(weir):
     """More keys than the table of partial results holds, so that it gives up folding."""
     sql = """
-        CREATE TABLE numbers (n BIGINT) WITH ('connector' = 'datagen', 'rows-per-second' = '99999999',
+        CREATE TABLE numbers (n BIGINT) WITH (
+          'connector' = 'datagen', 'rows-per-second' = '99999999',
           'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '299999');
         SELECT MOD(n, 100000) AS k, SUM(n) FROM numbers GROUP BY MOD(n, 100000)
         HAVING COUNT(*) = 3 AND MOD(MIN(n), 100) = 0"""
