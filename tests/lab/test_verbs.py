@@ -8,9 +8,12 @@ from guests import BUILD, Command, Guest, Lab
 pytestmark = pytest.mark.lab
 
 
-def start(guest: Guest, name: str, variant: str) -> Command:
+def start(guest: Guest, name: str, variant: str, crash: str = "never") -> Command:
     program = shlex.quote(str(BUILD / f"tests/test_net_{name}"))
-    return guest.start(f"WEIR_TEST_RDMA_HOST={guest.address} WEIR_TEST_ONLY={variant} {program}")
+    return guest.start(
+        f"WEIR_TEST_RDMA_HOST={guest.address} WEIR_TEST_ONLY={variant} WEIR_TEST_CRASH={crash} "
+        + program
+    )
 
 
 def assert_passes(command: Command) -> None:
@@ -33,8 +36,8 @@ def test_the_choice_of_transport_beside_an_rdma_device(lab: Lab) -> None:
 def test_a_machine_that_vanishes_is_lost_and_rejoins(lab: Lab) -> None:
     survivor, victim = lab.guests
     surviving = start(survivor, "guests", "auto")
-    for _ in range(2):  # the program crashes its own guest: once streaming, and once joining
-        doomed = start(victim, "guests", "auto")
+    for moment in ("streaming", "joining"):
+        doomed = start(victim, "guests", "auto", crash=moment)
         victim.await_boot(running=[surviving, doomed])
     assert_passes(start(victim, "guests", "auto"))
     assert_passes(surviving)

@@ -1,4 +1,4 @@
-/* Two machines: runs in both guests of the lab at once, and the second reboots twice. */
+/* Two machines: runs in both guests of the lab. WEIR_TEST_CRASH says when the second crashes. */
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,11 +72,11 @@ static void survive(struct node *node)
 
 static void come_and_go(struct node *node)
 {
-    if (is_set_to("BOOT", "0")) {
+    if (is_set_to("WEIR_TEST_CRASH", "streaming")) {
         stream(node);
         run("lab-barrier", "streamed");
         run("lab-restart", "1");
-    } else if (is_set_to("BOOT", "1")) {
+    } else if (is_set_to("WEIR_TEST_CRASH", "joining")) {
         assert_int_equal(node_join(node), 0);
         run("lab-barrier", "joined");
         run("lab-restart", "1");
