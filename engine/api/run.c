@@ -118,6 +118,9 @@ int weir_run(struct weir_job *job, const struct weir_options *options, struct we
     summary.seconds = (double)(clock_now() - start) / NS_PER_SECOND;
     if (result == 0)
         announce(&running, &outcome, &summary);
+    /* The only reader has had enough, as `head` has after ten lines. */
+    if (result == -EPIPE && job->plan->sink_count == 1)
+        result = 0;
     if (report) {
         summary.size = report->size;
         memcpy(report, &summary, MIN(report->size, sizeof summary));

@@ -25,9 +25,27 @@ extern const char prelude_text[];
  * A fused multiply-add would round differently from one CPU to the next. State is read through
  * several types. The warnings that the code can draw are of unused variables.
  */
-#define FLAGS                                                                                   \
-    "-std=gnu11", "-O2", "-march=native", "-ffp-contract=off", "-fno-strict-aliasing", "-fPIC", \
+#define FLAGS                                                                            \
+    "-std=gnu11", "-march=native", "-ffp-contract=off", "-fno-strict-aliasing", "-fPIC", \
         "-shared", "-pipe", "-w"
+
+/* The compiler's time grows faster than a function does: fully inlined, 200 columns take 20 s. */
+static const struct effort {
+    size_t code_bytes_max;
+    const char *level, *inlining;
+} efforts[] = {
+    { 12 << 10, "-O2", "-UROW_INLINE" },
+    { 40 << 10, "-O2", "-DROW_INLINE=static inline" },
+    { SIZE_MAX, "-O1", "-DROW_INLINE=static __attribute__((noinline))" },
+};
+
+static const struct effort *effort_for(const struct buffer *code)
+{
+    const struct effort *effort = efforts;
+    while (code->length > effort->code_bytes_max)
+        effort++;
+    return effort;
+}
 
 static uint64_t hash_cpu(void)
 {
@@ -49,7 +67,7 @@ static uint64_t hash_cpu(void)
 
 struct code_key compiler_key(const struct buffer *code)
 {
-    static const char *const flags[] = { FLAGS };
+    const char *flags[] = { FLAGS, effort_for(code)->level, effort_for(code)->inlining };
     uint64_t seed = XXH3_64bits_withSeed(prelude_text, strlen(prelude_text), hash_cpu());
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         seed = XXH3_64bits_withSeed(flags[i], strlen(flags[i]), seed);
@@ -72,9 +90,12 @@ static int write_source(const char *path, const struct buffer *code)
     return fclose(file) == 0 && written ? 0 : error_errno("cannot write %s", path);
 }
 
-static int spawn(const struct workshop *shop, const char *cc, pid_t *child)
+static int spawn(const struct workshop *shop, const char *cc, const struct effort *effort,
+                 pid_t *child)
 {
-    const char *arguments[] = { cc, FLAGS, "-o", shop->object.text, shop->source.text, NULL };
+    const char *arguments[] = {
+        cc, FLAGS, effort->level, effort->inlining, "-o", shop->object.text, shop->source.text, NULL
+    };
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, shop->log.text, O_WRONLY | O_CREAT,
@@ -108,7 +129,7 @@ static int compile_in(struct workshop *shop, const struct buffer *code, struct b
     TRY(write_source(shop->source.text, code));
     pid_t child;
     int status = 0; /* as it stays where the program ignores SIGCHLD */
-    TRY(spawn(shop, cc, &child));
+    TRY(spawn(shop, cc, effort_for(code), &child));
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     if (status || slurp(shop->object.text, SIZE_MAX, object) < 0)

@@ -12,9 +12,8 @@ struct gen {
     struct emitter e;
     enum file_format printed;
     const struct pipeline *pipeline;
-    int number;              /* of the pipeline, from 1 */
-    int loops;               /* over windows, that are open inside the row loop */
-    const char *last_window; /* true in the last pass of the innermost one */
+    int number; /* of the pipeline, from 1 */
+    int loops;  /* over windows, that are open inside the row loop */
 };
 
 /* Zeroed memory that lasts as long as the emitter. NULL makes emit_check() fail. */
@@ -54,6 +53,8 @@ struct operand gen_aggregate_value(struct gen *g, const struct node *node, int i
 
 /* gen_aggregate.c: an aggregation as the tail of a pipeline, and as the head of the next. */
 void gen_fold(struct gen *g);
+/* Skips the row if window number `last` is closed, and adds `count`, or NULL, to the late rows. */
+void gen_drop_if_late(struct gen *g, struct window window, const char *last, const char *count);
 struct operand *gen_results(struct gen *g, const bool *needed);
 
 /* gen_sink.c */

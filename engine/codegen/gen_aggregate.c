@@ -29,17 +29,15 @@ static const struct operand *read_input(struct gen *g, const struct node *node)
     return gen_node(g, node->input, reads);
 }
 
-/* Rows from an aggregation need no judging: it holds its watermark below them. */
-static void drop_if_late(struct gen *g, const struct node *node)
+#define WATERMARK "MAX(run->watermark, run->marks[row])"
+
+void gen_drop_if_late(struct gen *g, struct window window, const char *last, const char *count)
 {
     struct emitter *e = &g->e;
-    struct window window = node->window;
-    emit_line(e, "int64_t watermark = MAX(run->watermark, run->marks[row]);");
-    emit_open(e, "if (unlikely(last * %" PRId64 " + %" PRId64 " <= watermark))", window.slide,
-              window.offset + window.size - 1);
-    /* A row that has been copied into its windows is late only if it misses the last. */
-    emit_line(e, "run->counts.late += %s;",
-              node->grouping == GROUP_BY_WINDOW_START && g->loops ? g->last_window : "1");
+    emit_open(e, "if (unlikely(%s * %" PRId64 " + %" PRId64 " <= " WATERMARK "))", last,
+              window.slide, window.offset + window.size - 1);
+    if (count)
+        emit_line(e, "run->counts.late += %s;", count);
     emit_line(e, "continue;");
     emit_close(e);
 }
@@ -51,17 +49,19 @@ static void find_windows(struct gen *g, const struct node *node, const char *tim
     struct window window = node->window;
     const char *arguments = gen_window_arguments(g, window);
     bool by_time = node->grouping == GROUP_BY_EVENT_TIME;
+    /* Rows from an aggregation are never late: it holds its watermark below them. */
     bool judged = g->pipeline->head->kind == NODE_SCAN;
     emit_line(e, "int64_t last = window_last(%s, %" PRId64 ", %" PRId64 ");", time, window.slide,
               window.offset);
     if (by_time && window.slide > window.size)
         gen_if(g, emit_format(e, "window_first(%s, %s) > last", time, arguments), "continue");
     if (judged)
-        drop_if_late(g, node);
+        gen_drop_if_late(g, window, "last", by_time ? "1" : NULL); /* copies were counted before */
     if (!by_time || window.slide >= window.size)
         emit_line(e, "int64_t first = last;");
     else if (judged)
-        emit_line(e, "int64_t first = window_first(MAX(%s, watermark + 1), %s);", time, arguments);
+        emit_line(e, "int64_t first = window_first(MAX(%s, " WATERMARK " + 1), %s);", time,
+                  arguments);
     else
         emit_line(e, "int64_t first = window_first(%s, %s);", time, arguments);
 }

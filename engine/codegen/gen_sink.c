@@ -26,7 +26,11 @@ static struct line choose_style(struct gen *g)
         file = table->file;
     if (file.format == FILE_JSON)
         return (struct line){ g, sink, STYLE_JSON, file, "null" };
-    return (struct line){ g, sink, STYLE_CSV, file, file.null_literal ?: "" };
+    const char *null = file.null_literal ?: "";
+    /* A blank line would be no row to a reader. */
+    if (!*null && sink->column_count == 1 && !sink->updating && file.quote)
+        null = emit_format(&g->e, "%c%c", file.quote, file.quote);
+    return (struct line){ g, sink, STYLE_CSV, file, null };
 }
 
 static void put(const struct line *line, const char *text)

@@ -85,6 +85,18 @@ static struct operand *gen_project(struct gen *g, const struct node *node, const
     return columns;
 }
 
+/* Whether the pipeline takes rows from a source, and ends by grouping this function's copies. */
+static bool is_judged_by_copy(const struct gen *g, const struct node *window)
+{
+    const struct node *node = g->pipeline->tail;
+    if (g->pipeline->head->kind != NODE_SCAN || node->kind != NODE_AGGREGATE ||
+        node->grouping != GROUP_BY_WINDOW_START)
+        return false;
+    while (node->kind != NODE_WINDOW)
+        node = node->input;
+    return node == window;
+}
+
 /* Opens a loop that the end of the function closes. Its counter is part of the cursor. */
 static struct operand *gen_window(struct gen *g, const struct node *node, bool *reads)
 {
@@ -102,9 +114,11 @@ static struct operand *gen_window(struct gen *g, const struct node *node, bool *
     emit_line(e, "int64_t %s = window_first(%s, %s);", first, time, arguments);
     emit_line(e, "int64_t %s = window_last(%s, %" PRId64 ", %" PRId64 ");", last, time,
               node->window.slide, node->window.offset);
+    if (is_judged_by_copy(g, node))
+        gen_drop_if_late(g, node->window, last, emit_format(e, "%s <= %s", first, last));
     emit_open(e, "for (int64_t %s; (%s = %s + %s) <= %s; %s++)", window, window, first, copy, last,
               copy);
-    g->last_window = emit_format(e, "%s == %s", window, last);
+    gen_if(g, "unlikely(++copied > COPIES_PER_CALL)", "return 0");
     memcpy(columns, input, sizeof *input * (size_t)node->input->column_count);
     gen_window_columns(g, node->window, window, columns + node->input->column_count);
     return columns;
@@ -132,6 +146,14 @@ struct operand *gen_node(struct gen *g, const struct node *node, const bool *nee
     return node->kind == NODE_FILTER ? gen_filter(g, node, reads) : gen_window(g, node, reads);
 }
 
+static int count_loops(const struct pipeline *pipeline)
+{
+    int loops = 0;
+    for (const struct node *node = pipeline->tail; node != pipeline->head; node = node->input)
+        loops += node->kind == NODE_WINDOW;
+    return loops;
+}
+
 static void gen_run(struct gen *g)
 {
     struct emitter *e = &g->e;
@@ -139,6 +161,8 @@ static void gen_run(struct gen *g)
     emit_open(e, "%s", "");
     emit_line(e, "struct arena *scratch = &run->scratch;");
     emit_line(e, "struct output *output = run->output;");
+    if (count_loops(g->pipeline))
+        emit_line(e, "int copied = 0;");
     if (g->pipeline->tail->kind == NODE_AGGREGATE)
         gen_fold(g);
     else
@@ -156,17 +180,6 @@ static void gen_run(struct gen *g)
 static bool has_stamp(const struct pipeline *pipeline)
 {
     return pipeline->head->kind == NODE_SCAN && pipeline->head->table->watermark;
-}
-
-static int check_loops(const struct pipeline *pipeline)
-{
-    int loops = 0;
-    for (const struct node *node = pipeline->tail; node != pipeline->head; node = node->input)
-        loops += node->kind == NODE_WINDOW;
-    if (loops > PIPELINE_LOOPS_MAX)
-        return error_set(EINVAL, "at most %d window functions can nest without an aggregation",
-                         PIPELINE_LOOPS_MAX);
-    return 0;
 }
 
 static void gen_table(struct emitter *e, const struct pipelines *pipelines)
@@ -189,7 +202,9 @@ static void gen_table(struct emitter *e, const struct pipelines *pipelines)
 int generate(const struct pipelines *pipelines, enum file_format printed, struct buffer *code)
 {
     for (int i = 0; i < pipelines->count; i++)
-        TRY(check_loops(&pipelines->list[i]));
+        if (count_loops(&pipelines->list[i]) > PIPELINE_LOOPS_MAX)
+            return error_set(EINVAL, "at most %d window functions can nest without an aggregation",
+                             PIPELINE_LOOPS_MAX);
     struct gen g = { .printed = printed };
     for (g.number = 1; g.number <= pipelines->count; g.number++) {
         g.pipeline = &pipelines->list[g.number - 1];

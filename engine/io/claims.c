@@ -2,8 +2,18 @@
 
 #include "base/clock.h"
 
-/* Enough to see a file's first row, and so where it stands among the others. */
-enum { GLANCE_LENGTH = 256 };
+enum {
+    /* Enough to see a file's first row, and so where it stands among the others. */
+    GLANCE_LENGTH = 256,
+    /*
+     * Rows that are read ahead of the watermark wait in open windows. So partitions that run neck
+     * and neck share this many whole chunks, down to a least part of a chunk for each.
+     */
+    SHARED_CHUNKS = 32,
+    LEAST_PART = 16,
+    /* A stalled worker holds the watermark back, so each other gets only this many chunks ahead. */
+    LEAD_MAX = 16,
+};
 
 /* Under a rate, a chunk is this many seconds of rows, and no more than CATCH_UP_NS is made up. */
 #define PACED_CHUNK_SECONDS 0.005
@@ -14,7 +24,10 @@ static bool goes_first(const struct source *source, const struct partition *a,
 {
     if (a->stamped.watermark != b->stamped.watermark)
         return a->stamped.watermark < b->stamped.watermark;
-    if (source->config.table->watermark && a->tickets != b->tickets)
+    /* Files with no event time are read in order, but an endless partition must not starve others.
+     */
+    const struct table *table = source->config.table;
+    if ((table->watermark || table->connector == CONNECTOR_DATAGEN) && a->tickets != b->tickets)
         return a->tickets < b->tickets;
     return a->number < b->number;
 }
@@ -133,12 +146,22 @@ static bool is_due(struct source *source, int64_t *retry_at)
     return false;
 }
 
+/* How far a partition may get ahead of the others. It doubles for as long as it does not. */
+static uint64_t stride(const struct source *source, const struct partition *partition)
+{
+    uint64_t whole = source->chunk_length;
+    if (!source->config.table->watermark || source->partition_count == 1)
+        return whole;
+    if (partition->stamped.watermark == WATERMARK_NONE)
+        return MIN(whole, (uint64_t)GLANCE_LENGTH << MIN(partition->stamps, 16));
+    uint64_t share = MAX(whole * SHARED_CHUNKS / source->heap_count, whole / LEAST_PART);
+    return MIN(whole, MAX(share, 1) << MIN(partition->streak, 16));
+}
+
 static uint64_t chunk_length(const struct source *source, const struct partition *partition)
 {
-    uint64_t length = MIN(source->chunk_length, partition->size - partition->claimed);
-    if (source->config.table->watermark && source->partition_count > 1 &&
-        partition->stamped.watermark == WATERMARK_NONE && partition->stamps < 16)
-        length = MIN(length, (uint64_t)GLANCE_LENGTH << partition->stamps);
+    uint64_t length = stride(source, partition);
+    length = MIN(length, partition->size - partition->claimed);
     if (source->pace.rate > 0) {
         double rows = MAX(source->pace.rate * PACED_CHUNK_SECONDS, 1);
         length = (uint64_t)MIN((double)length, rows * length_of_a_row(source) + 0.99);
@@ -163,11 +186,24 @@ static void take_chunk(struct source *source, struct seat *seat)
     sift_down(source, partition, 0);
 }
 
+static bool is_far_behind(const struct source *source, const struct seat *seat)
+{
+    return source->claims - seat->asked_at >= (uint64_t)source->config.worker_count * LEAD_MAX;
+}
+
+static bool must_hold_back(const struct source *source)
+{
+    bool must = false;
+    for (int i = 0; source->config.table->watermark && i < source->config.worker_count; i++)
+        must |= is_far_behind(source, &source->seats[i]);
+    return must;
+}
+
 static int choose_next(struct source *source, struct seat *seat, int64_t *retry_at)
 {
     bool owes_barrier = seat->barriers < source->cuts;
     bool may_claim = !owes_barrier && !source->cutting && !source->closed && source->heap_count &&
-                     is_due(source, retry_at);
+                     !must_hold_back(source) && is_due(source, retry_at);
     /* Other workers keep raising the watermark, so telling it must not crowd out the chunks. */
     int64_t watermark = owes_barrier ? source->cut_watermark : least_watermark(source);
     seat->just_told = watermark > seat->watermark && !(may_claim && seat->just_told);
@@ -188,8 +224,10 @@ static int choose_next(struct source *source, struct seat *seat, int64_t *retry_
 int claim_next(struct source *source, struct seat *seat, int64_t *retry_at)
 {
     pthread_mutex_lock(&source->lock);
-    if (seat->claim.partition && source->closed)
-        wake_all(source); /* one may be waiting in claim_fail() */
+    /* Others may be holding back for this one, or waiting for it in claim_fail(). */
+    if (is_far_behind(source, seat) || (seat->claim.partition && source->closed))
+        wake_all(source);
+    seat->asked_at = source->claims;
     seat->claim.partition = NULL;
     int event = choose_next(source, seat, retry_at);
     pthread_mutex_unlock(&source->lock);
@@ -210,11 +248,15 @@ int64_t claim_stamp(struct source *source, struct seat *seat, struct position af
     struct partition *partition = claim->partition;
     pthread_mutex_lock(&source->lock);
     int64_t before = partition->stamped.watermark;
-    partition->stamped = (struct position){ after.offset, MAX(before, after.watermark) };
+    after.watermark = MAX(before, after.watermark);
+    after.seal = after.seal ?: partition->stamped.seal;
+    after.finished = claim->offset + claim->length == partition->size;
+    partition->stamped = after;
     partition->stamps++;
     claim->stamped = true;
     if (partition->claimed < partition->size)
         sift_down(source, partition, partition->heap_index);
+    partition->streak = partition->heap_index == 0 ? partition->streak + 1 : 0;
 
     charge(source, rows - claim->charged);
     source->pace.rows += rows;

@@ -71,7 +71,9 @@ static int read_start(struct probe *p, int fd, size_t length, bool whole)
     text[length] = '\n';
     text[length + whole] = '\0';
     p->start = starts_with((struct str){ text, length }, STR("\xef\xbb\xbf")) ? 3 : 0;
-    p->start += strspn(text + p->start, "\r\n");
+    const char *last_blank = memrchr(text + p->start, '\n', strspn(text + p->start, " \r\n"));
+    if (last_blank)
+        p->start = (size_t)(last_blank + 1 - text);
     p->length =
         csv_first_row((struct str){ text + p->start, length + whole - p->start }, p->file->dialect);
     return 0;

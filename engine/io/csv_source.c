@@ -4,44 +4,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/hash.h"
+#include "engine/io/csv_files.h"
 #include "engine/io/csv_header.h"
 #include "engine/io/csv_index.h"
-#include "engine/io/source.h"
 #include "engine/runtime/worker.h"
 
 /* Before a chunk, for the start of its first row. */
 enum { HEADROOM = 4096 };
-
-static int add_file(struct source *source, const struct listed_file *listed)
-{
-    struct partition *partition;
-    for (const char *at = listed->path; *at; at++)
-        source->digest = hash_step(source->digest, (unsigned char)*at);
-    TRY(source_add(source, listed->size, &partition));
-    if (!partition)
-        return 0;
-    TRY(listing_check(listed));
-    struct csv_file *file = csv_file_probe(source->config.table, listed, &source->arena);
-    if (!file)
-        return error_code();
-    partition->detail = file;
-    /* A file that ends with its header still gets a chunk, of no bytes, which finishes it. */
-    partition->stamped.offset = MAX(partition->stamped.offset, MIN(file->first_row, listed->size));
-    return 0;
-}
-
-static int list(struct source *source)
-{
-    const struct source_config *config = &source->config;
-    struct listing listing;
-    TRY(listing_open(&listing, config->table->file.path, &source->listing, &source->arena,
-                     config->notices));
-    source->chunk_length = config->chunk_bytes;
-    for (size_t i = 0; i < listing.count; i++)
-        TRY(add_file(source, &listing.files[i]));
-    return 0;
-}
 
 struct csv_decoder {
     struct decoder decoder;
@@ -141,7 +110,7 @@ static size_t find_end(const struct csv_decoder *self, size_t carried, size_t le
     return csv_whole_rows((struct str){ self->rows, length }, self->file->dialect);
 }
 
-static int split(struct decoder *decoder, const struct claim *claim, uint64_t *end)
+static int split(struct decoder *decoder, const struct claim *claim, struct position *end)
 {
     struct csv_decoder *self = from_decoder(decoder);
     struct buffer *carry = &claim->partition->carry;
@@ -157,13 +126,14 @@ static int split(struct decoder *decoder, const struct claim *claim, uint64_t *e
         self->rows_length = length;
         if (length && self->rows[length - 1] != '\n')
             self->rows[self->rows_length++] = '\n';
-        *end = claim->partition->size;
+        end->offset = claim->partition->size;
         return 0;
     }
     self->rows_length = find_end(self, carried, length);
     carry->length = 0;
     buffer_append(carry, self->rows + self->rows_length, length - self->rows_length);
-    *end = self->rows_offset + self->rows_length;
+    end->offset = self->rows_offset + self->rows_length;
+    end->seal = csv_seal(self->rows, self->rows_length);
     return buffer_check(carry);
 }
 
@@ -225,4 +195,4 @@ static struct decoder *open_decoder(struct source *source, struct worker *worker
     return &self->decoder;
 }
 
-const struct connector_ops csv_connector = { list, open_decoder };
+const struct connector_ops csv_connector = { csv_list_files, open_decoder };

@@ -65,10 +65,10 @@ static int load(struct decoder *decoder, const struct claim *claim)
     return true;
 }
 
-static int split(struct decoder *decoder, const struct claim *claim, uint64_t *end)
+static int split(struct decoder *decoder, const struct claim *claim, struct position *end)
 {
     (void)decoder;
-    *end = claim->offset + claim->length;
+    end->offset = claim->offset + claim->length;
     return 0;
 }
 

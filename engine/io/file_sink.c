@@ -90,6 +90,12 @@ static int recover(struct file_sink *sink)
     sink->staged = calloc((size_t)sink->config.worker_count, sizeof *sink->staged);
     if (!sink->staged)
         return error_no_memory();
+    /* In a new folder, files that wait to be published would pass for published. */
+    if (space_get(&sink->record, 0) && path_exists(sink->folder) == 0)
+        return error_set(
+            ENOENT,
+            "%s, which has this job's committed output, is missing; put it back, or start afresh",
+            sink->folder);
     TRY(folder_make(sink->folder, 0777));
     TRY(file_sink_publish(sink));
     return file_sink_discard(sink);

@@ -99,18 +99,17 @@ static void announce_new_input(const struct listing *listing, const char *path,
     struct listing now = { 0 };
     if (list(&now, path, &arena) == 0) {
         qsort(now.files, now.count, sizeof *now.files, by_path);
-        for (size_t i = 0; i < listing->count; i++) {
+        bool *is_known = ARENA_NEW(&arena, bool, now.count + 1);
+        for (size_t i = 0; is_known && i < listing->count; i++) {
             struct listed_file *known =
                 bsearch(&listing->files[i], now.files, now.count, sizeof *now.files, by_path);
             if (known)
-                known->size -= MIN(known->size, listing->files[i].size);
+                is_known[known - now.files] = true;
         }
-        size_t i = 0;
-        while (i < now.count && !now.files[i].size)
-            i++;
-        if (i < now.count)
-            notice(notices, "%s has input that came after the job first started; that is not read",
-                   now.files[i].path);
+        const bool *first_new = is_known ? memchr(is_known, false, now.count) : NULL;
+        if (first_new)
+            notice(notices, "files that came after the job first started are not read, such as %s",
+                   now.files[first_new - is_known].path);
     }
     arena_free(&arena);
 }
@@ -127,16 +126,5 @@ int listing_open(struct listing *listing, const char *path, struct space *stored
     if (!listing->count)
         notice(notices, "%s has no files to read", path);
     store(listing, stored);
-    return 0;
-}
-
-int listing_check(const struct listed_file *file)
-{
-    struct stat status;
-    if (stat(file->path, &status) < 0)
-        return error_errno("cannot read %s", file->path);
-    if ((uint64_t)status.st_size < file->size)
-        return error_set(ENODATA, "%s has become shorter since the job first started; put it back",
-                         file->path);
     return 0;
 }

@@ -1,6 +1,6 @@
 /*
- * The files of a table, in order of name. A job's input is fixed when it starts: the listing is
- * part of its state, so that a restart numbers the files alike and reads the same bytes.
+ * The files of a table, in order of name. They are fixed when the job first starts: the listing is
+ * part of its state, so that a restart numbers them alike.
  */
 #pragma once
 
@@ -25,6 +25,3 @@ struct listing {
  */
 int listing_open(struct listing *listing, const char *path, struct space *stored,
                  struct arena *arena, const struct notices *notices);
-
-/* Fails if a file that is still to be read has gone or become shorter. */
-int listing_check(const struct listed_file *file);

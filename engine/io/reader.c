@@ -56,7 +56,6 @@ static int report_failure(struct reader *self)
 /* Finds the event times and the watermarks within the batch, which needs no turn. */
 static int stamp(struct reader *self, const struct pipeline_code *code, struct run *run)
 {
-    self->after.watermark = WATERMARK_NONE;
     if (!code->stamp)
         return 0;
     run->times = (int64_t *)buffer_room(&self->stamps, ((size_t)run->rows * 2 + 1) * 8);
@@ -76,7 +75,8 @@ static int split_and_decode(struct reader *self, struct stage *stage)
 {
     const struct claim *claim = &self->seat->claim;
     struct run *run = &stage->run;
-    if (self->decoder->split(self->decoder, claim, &self->after.offset) < 0) {
+    self->after = (struct position){ .watermark = WATERMARK_NONE };
+    if (self->decoder->split(self->decoder, claim, &self->after) < 0) {
         keep_failure(self, 0);
         self->phase = PHASE_CLAIM;
         return EVENT_BUSY;

@@ -12,7 +12,7 @@ static struct partition **owned_partitions(const struct source *source, size_t *
     return (struct partition **)source->owned.data;
 }
 
-/* Stored format: two words for each partition of this node. Zeros are the start. */
+/* Stored format: a position for each partition of this node. Zeros are the start. */
 static uint64_t position_address(const struct source *source, const struct partition *partition)
 {
     return partition->number / (uint64_t)source->config.node_count * sizeof(struct position);
@@ -20,14 +20,15 @@ static uint64_t position_address(const struct source *source, const struct parti
 
 static struct position flip_watermark(struct position position)
 {
-    return (struct position){ position.offset, position.watermark ^ WATERMARK_NONE };
+    position.watermark ^= WATERMARK_NONE;
+    return position;
 }
 
-int source_add(struct source *source, uint64_t size, struct partition **unread)
+int source_add(struct source *source, uint64_t size, struct partition **own)
 {
     const struct source_config *config = &source->config;
     uint64_t number = source->partition_count++;
-    *unread = NULL;
+    *own = NULL;
     source->digest = hash_step(source->digest + 1, size);
     source->size_everywhere += (double)size;
     if (number % (uint64_t)config->node_count != (uint64_t)config->self)
@@ -43,10 +44,9 @@ int source_add(struct source *source, uint64_t size, struct partition **unread)
     space_load(&source->positions, position_address(source, partition), &stored, sizeof stored);
     TRY(pager_check(config->pager));
     partition->stamped = flip_watermark(stored);
-    if (stored.offset >= size)
-        return 0;
-    buffer_append(&source->owned, &partition, sizeof partition);
-    *unread = partition;
+    if (!stored.finished)
+        buffer_append(&source->owned, &partition, sizeof partition);
+    *own = partition;
     return buffer_check(&source->owned);
 }
 
@@ -72,7 +72,7 @@ static int fill(struct source *source)
     source->heap = ARENA_NEW(&source->arena, struct partition *, count + 1);
     if (!source->seats || !source->heap)
         return error_code();
-    if (count)
+    if (source->size_here > 0)
         source->pace.rate = config->rate * source->size_here / source->size_everywhere;
     claims_begin(source, partitions, count);
     return 0;

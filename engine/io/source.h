@@ -22,10 +22,13 @@
 #include "engine/runtime/stage.h"
 #include "state/space.h"
 
-/* Offsets and sizes are in the connector's unit: bytes of a file, rows of datagen. */
+/* Stored format. Offsets and sizes are in the connector's unit: bytes of a file, rows of datagen.
+ */
 struct position {
-    uint64_t offset; /* where a row starts; the size once the partition is finished */
+    uint64_t offset; /* where a row starts */
     int64_t watermark;
+    uint64_t seal; /* by which the connector can tell that the input before has changed; or 0 */
+    uint64_t finished;
 };
 
 struct partition {
@@ -38,6 +41,7 @@ struct partition {
     /* Under the source's lock. */
     struct position stamped, at_cut;
     uint64_t claimed, tickets;
+    unsigned streak; /* chunks in a row after which it was still the furthest behind */
     size_t heap_index;
 };
 
@@ -57,6 +61,7 @@ struct seat {
     int64_t watermark; /* the last that it was told */
     bool just_told;
     uint64_t barriers;
+    uint64_t asked_at; /* the source's count of claims when it last asked for work */
 };
 
 struct source_config {
@@ -79,7 +84,7 @@ struct source {
     const struct connector_ops *ops;
     struct arena arena; /* the connector's too */
     struct space positions, listing;
-    struct buffer owned;      /* of struct partition pointers */
+    struct buffer owned;      /* pointers to this node's unfinished partitions */
     uint64_t partition_count; /* on all nodes */
     uint64_t digest;          /* of them all */
     uint64_t chunk_length;
@@ -104,8 +109,8 @@ struct source {
 struct decoder {
     /* Fetches the chunk, and returns whether it is there; if not, it is called again. */
     int (*load)(struct decoder *decoder, const struct claim *claim);
-    /* In the split turn. Gives the offset at which the chunk's last whole row ends. */
-    int (*split)(struct decoder *decoder, const struct claim *claim, uint64_t *end);
+    /* In the split turn. Gives the offset and seal at the end of the chunk's last whole row. */
+    int (*split)(struct decoder *decoder, const struct claim *claim, struct position *end);
     /* Sets the input and rows of `run`. On an error, they are the rows before the bad one. */
     int (*decode)(struct decoder *decoder, const struct claim *claim, struct run *run);
     /* Puts the place of a row of the batch in front of the latest error. */
@@ -129,8 +134,11 @@ void source_cut(struct source *source, bool last);
 /* Once the barriers have passed: writes the cut's positions into state. */
 void source_save(struct source *source);
 
-/* For connectors. Sets `*unread` to the partition if this node has yet to finish it, or to NULL. */
-int source_add(struct source *source, uint64_t size, struct partition **unread);
+/*
+ * For connectors. Sets `*own` to the partition, at its restored position, or to NULL if it is
+ * another node's. All nodes must give the same `size`; the owner may then correct it.
+ */
+int source_add(struct source *source, uint64_t size, struct partition **own);
 
 /* The head of a worker's pipeline. */
 struct head *reader_open(struct source *source, struct worker *worker);

@@ -45,6 +45,7 @@ struct outcome {
     int64_t first_row_at; /* 0 for never */
     bool has_printed;
     bool told_late, told_no_ring;
+    bool has_returned; /* rather than died */
     struct error error;
 };
 

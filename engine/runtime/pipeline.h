@@ -14,7 +14,11 @@
 
 enum change_kind { CHANGE_INSERT, CHANGE_UPDATE_BEFORE, CHANGE_UPDATE_AFTER, CHANGE_DELETE };
 
-enum { PIPELINE_LOOPS_MAX = 8 };
+enum {
+    PIPELINE_LOOPS_MAX = 8,
+    /* Copies of rows need not fill the output, but they take time and scratch memory. */
+    COPIES_PER_CALL = 1 << 14,
+};
 
 /* The errno of a job that stopped at a row of its input. */
 enum { ERROR_BAD_ROW = EILSEQ };

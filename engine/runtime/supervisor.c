@@ -60,10 +60,10 @@ static _Noreturn void be_node(struct supervisor *s, int self, pid_t parent)
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
         _exit(1);
     struct outcome *outcome = &s->outcomes[self];
-    if (member_run(s->job, self, s->children[self].listener, outcome) == 0)
-        _exit(0);
-    outcome->error = *error_last();
-    _exit(1);
+    if (member_run(s->job, self, s->children[self].listener, outcome) < 0)
+        outcome->error = *error_last();
+    outcome->has_returned = true;
+    _exit(outcome->error.code ? 1 : 0);
 }
 
 static int start(struct supervisor *s, int index)
@@ -99,7 +99,8 @@ static void end_all(struct supervisor *s, int result)
 static int revive(struct supervisor *s, int index, int signal_number)
 {
     struct child *child = &s->children[index];
-    const char *name = s->job->cluster.nodes[index].name, *cause = strsignal(signal_number);
+    const char *name = s->job->cluster.nodes[index].name,
+               *cause = signal_number ? strsignal(signal_number) : "cause unknown";
     uint64_t snapshot = s->outcomes[index].last.id.number;
     child->deaths = snapshot == child->died_at ? child->deaths + 1 : 1;
     child->died_at = snapshot;
@@ -114,7 +115,7 @@ static int revive(struct supervisor *s, int index, int signal_number)
 
 static void bury(struct supervisor *s, int index)
 {
-    int status = 0;
+    int status = 0; /* as it stays where the program ignores SIGCHLD */
     close(s->lifelines[index].fd);
     s->lifelines[index].fd = -1;
     s->alive--;
@@ -125,7 +126,7 @@ static void bury(struct supervisor *s, int index)
     else if (WIFEXITED(status) && WEXITSTATUS(status))
         end_all(s, error_set(ECHILD, "%s ended with status %d", s->job->cluster.nodes[index].name,
                              WEXITSTATUS(status)));
-    else if (WIFEXITED(status))
+    else if (s->outcomes[index].has_returned)
         end_all(s, 0);
     else if (!s->ending && revive(s, index, WTERMSIG(status)) < 0)
         end_all(s, error_code());

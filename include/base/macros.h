@@ -5,8 +5,10 @@
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 
-/* For the per-row path, where a call would cost more than the body. */
+/* For the per-row path, where a call would cost more than the body. Long jobs do with less. */
+#ifndef ROW_INLINE
 #define ROW_INLINE static inline __attribute__((always_inline))
+#endif
 #define PRINTF_LIKE(format_at, rest_at) __attribute__((format(printf, format_at, rest_at)))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -24,7 +24,7 @@ SAME_ROWS = {
     "quoted semicolons": '"id";"name";"price"\n1;"Zoë";1.5\n2;b c;\n',
     "tabs and no header": CLEAN.partition("\n")[2].replace(",", "\t"),
     "a BOM and no header": "\ufeff" + CLEAN.partition("\n")[2],
-    "blank lines": "\n\r\n" + CLEAN.replace("\n", "\n\n") + "  \n\x1a",
+    "blank lines": "\n \r\n" + CLEAN.replace("\n", "\n\n") + "  \n\x1a",
     "all quoted": '"id","name","price"\n"1","Zoë","1.50"\r\n"2","b c",""',
     "spaced numbers": "id,name,price\n 1 ,Zoë, 1.5\n+2,b c, \n",
     "another order, case and more columns": ' Price ,"a\nb",NAME,id\n1.5,x,Zoë,1\n,y,b c,2\n',
@@ -135,3 +135,11 @@ def test_input_that_is_no_file(weir):
     assert "cannot read in.csv: No such file" in weir.run(job(), status=1).stderr
     os.mkfifo(weir.dir / "in.csv")
     assert "in.csv is not a regular file" in weir.run(job(), status=1).stderr
+
+
+def test_a_wide_table(weir):
+    values = {"INT": 7, "DOUBLE": 0.5, "STRING": "s", "DATE": "2020-02-29"}
+    row = {f"c{i}": list(values.items())[i % 4] for i in range(120)}
+    weir.write("in.csv", ",".join(str(value) for _, value in row.values()))
+    columns = ", ".join(f"{name} {kind}" for name, (kind, _) in row.items())
+    assert weir.rows(job(columns=columns)) == [{name: value for name, (_, value) in row.items()}]

@@ -62,3 +62,9 @@ def test_rows_are_stored_format(weir):
         "ts": "1999-12-31 23:59:59.928",
         "today": "2000-01-01",
     }
+
+
+def test_partitions_take_turns(weir):
+    sql = job("'scan.parallelism' = '3'")
+    rows = weir.rows(sql, "--workers", 1, env={"WEIR_CHUNK_BYTES": "1"})
+    assert [row["id"] for row in rows[:6]] == list(range(-5, 1))

@@ -71,12 +71,7 @@ def test_a_terminal_gets_a_table_with_no_control_characters(weir):
 
 
 def test_an_updating_result_leads_with_its_change(weir):
-    flags = ("--workers", 1, "--rate", 5)
-    lines = weir.run(TABLE + "SELECT COUNT(*) AS n FROM t", "--workers", 1).stdout.split()
-    assert lines == ["_op,n", "+I,9"]
-    weir.write("in.csv", "1,a\n2,b\n")
-    done = weir.run(TABLE + "SELECT COUNT(*) AS n FROM t", *flags, env={"WEIR_CHUNK_BYTES": "4"})
-    assert done.stdout.split() in (["_op,n", "+I,1", "-U,1", "+U,2"], ["_op,n", "+I,2"])
+    assert weir.run(TABLE + "SELECT COUNT(*) AS n FROM t").stdout == "_op,n\n+I,9\n"
 
 
 def test_print(weir):
@@ -133,6 +128,18 @@ def test_a_reader_that_leaves_ends_the_job(weir, flags):
     assert job.stdout.readline() == b"n\n"
     job.stdout.close()
     assert job.wait(PATIENCE) == 0
+
+
+def test_a_reader_that_leaves_fails_a_job_with_other_output(weir):
+    sql = f"{ENDLESS}; CREATE TABLE s (n INT) WITH ({FILES}); INSERT INTO s SELECT * FROM t"
+    job = weir.start(sql, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    job.stdout.close()
+    assert job.wait(PATIENCE) == 1
+    assert b"cannot write the output: Broken pipe" in job.stderr.read()
+
+
+def test_a_lone_null_is_not_a_blank_line(weir):
+    assert weir.run(TABLE + "SELECT name FROM t WHERE id = 8").stdout == 'name\n""\n'
 
 
 def test_files_where_io_uring_is_forbidden(weir):

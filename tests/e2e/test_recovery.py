@@ -356,3 +356,44 @@ def test_damaged_pages_stop_the_job_by_name(weir, events):
         file.write_bytes(pages)
     assert re.search(r"pages-\d+.* damaged", weir.run(HOPPING, *STATE, status=1).stderr)
     assert committed(weir) == before
+
+
+def test_a_bad_row_can_be_mended_but_rows_that_were_read_cannot_move(weir, events):
+    good = events.texts[1]
+    weir.write("in/1.csv", good + "bad\n")
+    run_a_while(weir, TUMBLING).stop()
+    assert f"in/1.csv:{ROWS // FILES + 2}: " in weir.run(TUMBLING, *STATE, status=1).stderr
+    weir.write("in/1.csv", good.replace("\n", "\n\n", 1))
+    assert "in/1.csv has changed in its first" in weir.run(TUMBLING, *STATE, status=1).stderr
+    weir.write("in/1.csv", good)
+    weir.write("in/new.csv", good)
+    log = weir.run(TUMBLING, *STATE).stderr
+    assert "the length of in/1.csv has changed" in log and "not read, such as in/new.csv" in log
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_a_file_that_has_grown_is_not_cut_within_a_row(weir, events):
+    weir.write("in/1.csv", events.texts[1][:-2])
+    run_a_while(weir, TUMBLING).stop()
+    weir.write("in/1.csv", events.texts[1])
+    weir.run(TUMBLING, *STATE)
+    assert_complete(weir, events.answers[TUMBLING])
+    weir.write("in/1.csv", events.texts[1] * 2)
+    assert "in/1.csv has grown since it was finished" in weir.run(TUMBLING, *STATE).stderr
+
+
+def test_a_missing_output_folder_is_not_taken_for_published(weir, events):
+    weir.run(TUMBLING, *STATE, "--snapshot-every", "1h")
+    (weir.dir / "out").rename(weir.dir / "elsewhere")
+    assert "committed output, is missing" in weir.run(TUMBLING, *STATE, status=1).stderr
+
+
+def test_a_node_is_started_again_though_the_launcher_ignores_children(weir, events):
+    def ignore_children():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    run = Run(weir, TUMBLING, *STATE, *SLOWLY, "--nodes", 2, preexec_fn=ignore_children)
+    run.wait_for_output()
+    os.kill(run.pids("node-1")[0], signal.SIGKILL)
+    run.wait_for(lambda: len(run.pids("node-1")) == 2)
+    run.stop()

@@ -51,6 +51,15 @@ def test_a_filter_on_the_window_comes_before_the_aggregates(weir):
         assert as_counter(rows) == windowed(stream, window, keep=lambda start: start >= 4000)[0]
 
 
+def test_a_filter_on_the_window_hides_no_late_row(weir):
+    stream, window = Stream.make(15, 1500), Window(4, 2)
+    sql = f"""{stream.table(weir)}
+        SELECT COUNT(*) FROM {window.sql()} WHERE window_end <= t + INTERVAL '2' SECOND
+        GROUP BY window_start, window_end"""
+    weir.run(sql, "--report", "report")
+    assert weir.report()["rows_late"] == windowed(stream, window)[1] > 0
+
+
 def test_a_window_function_alone_drops_nothing_and_can_pause_within_a_row(weir):
     stream, window = Stream.make(12, 100), Window(30, 1)
     sql = f"{stream.table(weir)} SELECT window_start, window_time, v FROM {window.sql()}"

@@ -53,8 +53,7 @@ static int run(struct weir_job *job, const struct arguments *arguments)
     int result = weir_run(job, &arguments->options, &report);
     handle_stop_signals(SIG_IGN);
 
-    /* The reader of the output has had enough, as `head` has after ten lines. */
-    int status = result < 0 && result != -EPIPE ? fail(result) : 0;
+    int status = result < 0 ? fail(result) : 0;
     if (!report_file)
         return status;
     report_write(report_file, &report, status != 0);
