@@ -1,9 +1,9 @@
 #include "engine/io/csv_index.h"
 
 #include "engine/io/csv_tidy.h"
-#include "engine/io/utf8.h"
 #include "engine/runtime/pipeline.h"
 #include "engine/value/text.h"
+#include "engine/value/utf8.h"
 
 /* If the newlines are just the ends of every `fields` fields, the scan's result is the index. */
 static bool is_rectangle(const struct csv_batch *batch, struct csv_found found)

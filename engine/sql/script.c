@@ -1,10 +1,10 @@
 #include "engine/sql/script.h"
 
-#include <iconv.h>
 #include <stdio.h>
 
 #include "engine/sql/bounds.h"
 #include "engine/value/text.h"
+#include "engine/value/utf8.h"
 
 enum { SHOWN_BEFORE = 100, SHOWN_AFTER = 60, SHOWN_BYTES = 600 };
 
@@ -122,19 +122,11 @@ static int expand(struct script *script, const struct sql_input *input)
 /* A string in another encoding would silently match nothing. Comments may hold any bytes. */
 static int check_encoding(const struct script *script)
 {
-    iconv_t converter = iconv_open("UTF-8", "UTF-8");
-    if ((intptr_t)converter == -1)
-        return error_errno("cannot check that the job is UTF-8");
-    char *rest = script->text.data;
-    size_t left = script->text.length;
-    bool more;
-    do {
-        char unused[1024], *out = unused;
-        size_t room = sizeof unused;
-        more = iconv(converter, &rest, &left, &out, &room) == (size_t)-1 && errno == E2BIG;
-    } while (more);
-    iconv_close(converter);
-    return left ? refuse(script, script_place(script, rest), SAVE_AS_UTF8, "this is not UTF-8") : 0;
+    size_t valid = utf8_valid_length((struct str){ script->text.data, script->text.length });
+    if (valid == script->text.length)
+        return 0;
+    return refuse(script, script_place(script, script->text.data + valid), SAVE_AS_UTF8,
+                  "this is not UTF-8");
 }
 
 int script_open(struct script *script, const struct sql_input *input)

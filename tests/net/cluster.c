@@ -128,7 +128,7 @@ struct cluster *cluster_of(void **state, int count)
 {
     struct cluster *cluster = *state;
     if (!cluster->host) {
-        print_message("no RDMA device: set WEIR_TEST_RDMA_HOST, or use the lab\n");
+        print_message("skipped: no RDMA device: set WEIR_TEST_RDMA_HOST, or use the lab\n");
         skip();
     }
     while (cluster->count < count)

@@ -27,7 +27,7 @@ static void run(char *program, char *argument)
 static struct node *this_guest(void **state)
 {
     if (!getenv("SHARE") || !is_set_to("NODES", "2")) {
-        print_message("needs two guests of the lab\n");
+        print_message("skipped: needs two guests of the lab\n");
         skip();
     }
     struct cluster *cluster = cluster_of(state, 2);

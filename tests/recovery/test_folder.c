@@ -164,8 +164,10 @@ static void volatile_memory_is_announced(void **state)
     (void)state;
     struct path volatile_folder = { "/dev/shm/weir-test-XXXXXX" };
     struct buffer lines = { 0 };
-    if (!mkdtemp(volatile_folder.text))
+    if (!mkdtemp(volatile_folder.text)) {
+        print_message("skipped: /dev/shm cannot be written\n");
         skip();
+    }
     store_close(
         store_open(volatile_folder.text, MODEL_JOB, &(struct notices){ take_notice, &lines }));
     struct path catalog = path_in(&volatile_folder, "catalog");

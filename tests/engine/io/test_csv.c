@@ -8,7 +8,7 @@
 
 #include "base/hash.h"
 #include "engine/io/csv_index.h"
-#include "engine/io/utf8.h"
+#include "engine/value/utf8.h"
 
 enum { SEEDS = 2000, TEXT_MAX = 300, ROWS_MAX = 12, FIELDS_MAX = 5, FIELD_MAX = 9 };
 
@@ -44,7 +44,7 @@ static void scanner_finds_every_end(void **state)
 {
     const struct csv_scanner *scanner = *state;
     if (!scanner->runs_here()) {
-        print_message("this CPU has no %s\n", scanner->name);
+        print_message("skipped: this CPU has no %s\n", scanner->name);
         skip();
     }
     for (uint64_t seed = 0; seed < SEEDS; seed++)

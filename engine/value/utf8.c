@@ -1,4 +1,4 @@
-#include "engine/io/utf8.h"
+#include "engine/value/utf8.h"
 
 #include <stdint.h>
 

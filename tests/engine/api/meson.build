@@ -1,0 +1,6 @@
+unit_tests += {
+  'name': 'api',
+  'sources': files('test_api.c'),
+  'dependencies': [engine, test_support],
+  'threaded': true,
+}
