@@ -10,6 +10,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/fault.h"
 #include "base/files.h"
 #include "state/pager.h"
 
@@ -214,6 +215,8 @@ static int take_place(struct pagefile *file, uint64_t *place)
 
 int pagefile_write(struct pagefile *file, const void *page, struct page_ref *ref)
 {
+    if ((errno = fault_reach(FAULT_PAGE_WRITE)))
+        return error_errno("cannot write the pages in %s", file->folder.text);
     TRY(take_place(file, &ref->place));
     ref->checksum = page_checksum(page);
     struct segment *segment = file->segments[segment_of(ref->place)];

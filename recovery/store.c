@@ -5,6 +5,7 @@
 #include <sys/random.h>
 #include <sys/vfs.h>
 
+#include "base/fault.h"
 #include "base/files.h"
 #include "recovery/image.h"
 
@@ -161,7 +162,10 @@ int store_restore(struct store *store, const struct commit_record *commit, uint6
     store->free_space_known = false;
     TRY(image_open(&store->image, store->file, next.committed));
     TRY(directory_load(&store->directory, store->file, next.committed));
-    return save(store, &next, STEP_PREPARE);
+    fault_reach(FAULT_RESTORING);
+    TRY(save(store, &next, STEP_PREPARE));
+    fault_reach(FAULT_RESTORED);
+    return 0;
 }
 
 struct archive *store_archive(struct store *store)
@@ -185,7 +189,10 @@ int store_prepare(struct store *store, struct snapshot_id id, struct pager *cons
     struct catalog_contents next = store->contents;
     next.prepared_id = id;
     next.prepared = store->directory.tree;
-    return save(store, &next, STEP_COMMIT);
+    fault_reach(FAULT_PREPARING);
+    TRY(save(store, &next, STEP_COMMIT));
+    fault_reach(FAULT_PREPARED);
+    return 0;
 }
 
 int store_commit(struct store *store, const struct commit_record *commit)
@@ -197,6 +204,7 @@ int store_commit(struct store *store, const struct commit_record *commit)
                          store->folder.text, commit->id.number);
     commit_prepared_part(&next, commit);
     TRY(save(store, &next, STEP_PREPARE));
+    fault_reach(FAULT_COMMITTED);
     pagefile_free_retired(store->file);
     return 0;
 }

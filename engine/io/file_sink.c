@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fault.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "engine/io/file_tail.h"
@@ -55,6 +56,7 @@ static int publish(const struct file_sink *sink, const struct staged_file *file)
     if ((uint64_t)status.st_size != file->length)
         return error_set(EBADMSG, "%s has %jd bytes, but %" PRIu64 " were committed", from.text,
                          (intmax_t)status.st_size, file->length);
+    fault_reach(FAULT_PUBLISHING);
     return rename(from.text, to.text) < 0 ? error_errno("cannot publish %s", from.text) : 0;
 }
 

@@ -4,13 +4,16 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/fault.h"
 #include "engine/runtime/worker.h"
 #include "state/pager.h"
 
 void stage_note_row(struct stage *stage)
 {
-    if (!atomic_load_explicit(&stage->first_row_at, memory_order_relaxed))
-        atomic_store_explicit(&stage->first_row_at, clock_now(), memory_order_relaxed);
+    if (atomic_load_explicit(&stage->first_row_at, memory_order_relaxed))
+        return;
+    atomic_store_explicit(&stage->first_row_at, clock_now(), memory_order_relaxed);
+    fault_reach(FAULT_FIRST_ROW);
 }
 
 static int run_pipeline(struct stage *stage)

@@ -1,0 +1,3 @@
+#include "base/fault.h"
+
+int (*fault_hook)(enum fault_point point);
