@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("restarts")
+from restarts import Events  # noqa: E402
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.path.abspath(os.environ.get("WEIR", ROOT / "build/weir"))
 PATIENCE = 120  # seconds; only a deadlock takes this long
@@ -74,3 +77,15 @@ def weir(tmp_path, code_cache):
     for process in program.started:
         with process:
             process.kill()
+
+
+@pytest.fixture(scope="session")
+def all_events():
+    return Events()
+
+
+@pytest.fixture
+def events(weir, all_events):
+    for number, text in enumerate(all_events.texts):
+        weir.write(f"in/{number}.csv", text)
+    return all_events
