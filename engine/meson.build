@@ -8,7 +8,7 @@ engine_sources = files(
   # Sources
   'io/claims.c', 'io/datagen.c', 'io/fileio.c', 'io/listing.c', 'io/reader.c', 'io/source.c',
   'io/csv_files.c', 'io/csv_header.c', 'io/csv_index.c', 'io/csv_scan.c', 'io/csv_source.c',
-  'io/csv_tidy.c',
+  'io/csv_format1.c', 'io/csv_tidy.c', 'io/digest.c', 'io/sighting.c',
   # Sinks
   'io/file_sink.c', 'io/file_tail.c', 'io/gather.c', 'io/grid.c', 'io/printer.c', 'io/write.c',
   # Operators

@@ -249,7 +249,7 @@ int64_t claim_stamp(struct source *source, struct seat *seat, struct position af
     pthread_mutex_lock(&source->lock);
     int64_t before = partition->stamped.watermark;
     after.watermark = MAX(before, after.watermark);
-    after.seal = after.seal ?: partition->stamped.seal;
+    after.digest += partition->stamped.digest;
     after.finished = claim->offset + claim->length == partition->size;
     partition->stamped = after;
     partition->stamps++;

@@ -15,7 +15,10 @@ int claim_next(struct source *source, struct seat *seat, int64_t *retry_at);
 /* Ends the split turn. */
 void claim_split(struct source *source, struct seat *seat);
 
-/* The stamp turn. `after` holds the chunk's own watermark. Returns the partition's before it. */
+/*
+ * The stamp turn. `after` holds the chunk's own watermark and digest. Returns the partition's
+ * watermark before it.
+ */
 int64_t claim_stamp(struct source *source, struct seat *seat, struct position after, uint32_t rows);
 
 /*

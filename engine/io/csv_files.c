@@ -2,74 +2,139 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include "base/hash.h"
+#include "engine/io/csv_format1.h"
 #include "engine/io/csv_header.h"
-#include "engine/io/fileio.h"
+#include "engine/io/digest.h"
 
-enum { SEALED_MAX = 0xff };
+/* Comparing this much takes long enough that the user should hear why nothing happens. */
+enum { LONG_COMPARISON = 1 << 30 };
 
-uint64_t csv_seal(const char *text, size_t length)
+#define AFRESH "remove the state and the output to start afresh"
+
+/* One of this node's files, while the source opens. */
+struct input {
+    struct source *source;
+    struct partition *partition;
+    struct position *position;
+    const char *path;
+    struct sighting last, now;
+};
+
+static const char *remedy(const struct input *input)
 {
-    size_t sealed = MIN(length, SEALED_MAX);
-    return sealed ? XXH3_64bits(text + length - sealed, sealed) << 8 | sealed : 0;
+    return input->position->finished
+               ? "put it back as it was, move it away since it is finished, or " AFRESH
+               : "put it back as it was, or " AFRESH;
 }
 
-static int check_seal(const struct csv_file *file, struct position position)
+static int refuse_changed(const struct input *input)
 {
-    char bytes[SEALED_MAX];
-    size_t length = position.seal & SEALED_MAX;
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC);
+    return error_set(ESTALE,
+                     "%s has changed in its first %" PRIu64 " bytes, which the job has already "
+                     "read; %s",
+                     input->path, input->position->offset, remedy(input));
+}
+
+static int refuse_truncated(const struct input *input, uint64_t had)
+{
+    return error_set(ESTALE, "%s was truncated: it has %" PRIu64 " bytes, and had %" PRIu64 "; %s",
+                     input->path, input->now.size, had, remedy(input));
+}
+
+static int compare(struct input *input, int fd)
+{
+    struct position *position = input->position;
+    uint64_t digest;
+    if (digest_file(fd, position->offset, 0, &digest) < 0)
+        return error_wrap("%s", input->path);
+    int same = digest == position->digest;
+    if (input->last.kind == SIGHTING_NONE)
+        same = csv_format1_seal_holds(input->source->config.table,
+                                      &(struct listed_file){ input->path, input->now.size }, fd,
+                                      *position);
+    if (same <= 0)
+        return same < 0 ? same : refuse_changed(input);
+    position->digest = digest;
+    return 0;
+}
+
+static int check_what_was_read(struct input *input)
+{
+    uint64_t read = input->position->offset;
+    if (sighting_proves_unchanged(&input->last, &input->now))
+        return 0;
+    if (input->now.size < read)
+        return refuse_truncated(input, input->position->finished ? read : input->last.size);
+    if (read >= LONG_COMPARISON)
+        notice(input->source->config.notices, "%s may have changed; checking what was read of it",
+               input->path);
+    int fd = open(input->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return error_errno("cannot read %s", file->path);
-    int failure = transfer_now(
-        &(struct transfer){ fd, .at = bytes, .left = length, .offset = position.offset - length });
+        return error_errno("cannot read %s", input->path);
+    int result = compare(input, fd);
     close(fd);
-    errno = failure;
-    if (failure && failure != ENODATA)
-        return error_errno("cannot read %s", file->path);
-    if (!failure)
-        csv_file_translate(file, bytes, length);
-    if (failure || csv_seal(bytes, length) != position.seal)
-        return error_set(ESTALE,
-                         "%s has changed in its first %" PRIu64 " bytes, which the job has "
-                         "already read; put them back, or start afresh",
-                         file->path, position.offset);
+    return result;
+}
+
+static int open_finished(struct input *input)
+{
+    TRY(check_what_was_read(input));
+    if (input->now.size > input->position->offset)
+        notice(input->source->config.notices,
+               "%s has grown since it was finished; the rest is not read", input->path);
+    return 0;
+}
+
+static int open_unfinished(struct input *input)
+{
+    const struct source_config *config = &input->source->config;
+    /* Until a row is read, nothing depends on the file, not even on its header. */
+    bool has_begun = input->position->digest != 0;
+    if (has_begun)
+        TRY(check_what_was_read(input));
+    if (input->now.size < input->last.size && !config->mending)
+        return refuse_truncated(input, input->last.size);
+
+    struct listed_file now = { input->path, input->now.size };
+    struct csv_file *file = csv_file_probe(config->table, &now, &input->source->arena);
+    if (!file)
+        return error_code();
+    file->sighting = input->now;
+    if (!has_begun) /* with no rows it still gets a chunk, of no bytes, which finishes it */
+        input->position->offset = file->first_row;
+    if (now.size != input->last.size)
+        notice(config->notices, "the length of %s has changed; it is read to its new end",
+               input->path);
+    input->partition->size = now.size;
+    input->partition->detail = file;
     return 0;
 }
 
 static int open_partition(struct source *source, struct partition *partition, const char *path)
 {
-    struct position *position = &partition->stamped;
-    struct stat status;
-    if (stat(path, &status) < 0)
-        return error_errno("cannot read %s", path);
-    struct listed_file now = { path, (uint64_t)status.st_size };
-    struct csv_file *file = csv_file_probe(source->config.table, &now, &source->arena);
-    if (!file)
-        return error_code();
-    if (position->seal)
-        TRY(check_seal(file, *position));
-    else /* with no rows it still gets a chunk, of no bytes, which finishes it */
-        position->offset = MIN(file->first_row, now.size);
-    if (now.size != partition->size)
-        notice(source->config.notices, "the length of %s has changed; it is read to its new end",
-               path);
-    partition->size = now.size;
-    partition->detail = file;
-    return 0;
-}
+    struct input input = { source, partition, &partition->stamped, .path = path };
+    uint64_t address = source_slot(source, partition) * sizeof input.last;
+    space_load(&source->sightings, address, &input.last, sizeof input.last);
+    TRY(pager_check(source->config.pager));
+    if (input.last.kind == SIGHTING_NONE)
+        input.last.size = partition->size;
 
-/* A finished file may be gone. */
-static void announce_growth(const struct source *source, const char *path, uint64_t read)
-{
-    struct stat status;
-    if (stat(path, &status) == 0 && (uint64_t)status.st_size > read)
-        notice(source->config.notices, "%s has grown since it was finished; the rest is not read",
-               path);
+    bool finished = input.position->finished;
+    int result = sighting_take(&input.now, path);
+    if (result == -ENOENT || result == -ENOTDIR)
+        return finished ? 0
+                        : error_set(ENOENT, "%s is gone, and the job has not finished it; %s", path,
+                                    remedy(&input));
+    TRY(result);
+    TRY(finished ? open_finished(&input) : open_unfinished(&input));
+
+    /* Together, because the sighting says that the position has a digest. */
+    space_store(&source->sightings, address, &input.now, sizeof input.now);
+    source_store(source, partition, *input.position);
+    return 0;
 }
 
 static int add_file(struct source *source, const struct listed_file *listed)
@@ -78,11 +143,7 @@ static int add_file(struct source *source, const struct listed_file *listed)
     for (const char *at = listed->path; *at; at++)
         source->digest = hash_step(source->digest, (unsigned char)*at);
     TRY(source_add(source, listed->size, &partition));
-    if (partition && !partition->stamped.finished)
-        return open_partition(source, partition, listed->path);
-    if (partition)
-        announce_growth(source, listed->path, partition->stamped.offset);
-    return 0;
+    return partition ? open_partition(source, partition, listed->path) : 0;
 }
 
 int csv_list_files(struct source *source)

@@ -1,6 +1,7 @@
 /*
- * A table's CSV files as partitions. A restart takes an unfinished file at its present length, so
- * that a bad row can be mended, and makes sure that the last bytes read are still where they were.
+ * A table's CSV files as partitions. A restart makes sure that all it had read of each file is
+ * still there, and takes the rest of an unfinished one as it now is, so a bad row can be mended.
+ * It changes nothing but the source's pages.
  */
 #pragma once
 
@@ -8,6 +9,3 @@
 
 /* Each unfinished partition's `detail` becomes a struct csv_file. */
 int csv_list_files(struct source *source);
-
-/* Stored format: how many bytes at the end of `text` it covers, and their hash; 0 for none. */
-uint64_t csv_seal(const char *text, size_t length);

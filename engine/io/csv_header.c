@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "engine/io/csv_index.h"
+#include "engine/io/digest.h"
 #include "engine/io/fileio.h"
 #include "engine/runtime/pipeline.h"
 #include "engine/value/scan.h"
@@ -41,6 +42,15 @@ void csv_file_translate(const struct csv_file *file, char *bytes, size_t length)
     for (size_t i = 0; file->ends_lines_with_cr && i < length; i++)
         if (bytes[i] == '\r')
             bytes[i] = '\n';
+}
+
+int csv_file_digest(const struct csv_file *file, int fd, struct str text, uint64_t offset,
+                    uint64_t *digest)
+{
+    if (file->ends_lines_with_cr) /* translation has lost which line ends were which */
+        return digest_file(fd, text.length, offset, digest);
+    *digest = digest_bytes(text.bytes, text.length, offset);
+    return 0;
 }
 
 /* Whether the first line ends so. A CR that is the last byte at hand may be half of a CRLF. */
@@ -80,11 +90,8 @@ static int read_start(struct probe *p, int fd, size_t length, bool whole)
 }
 
 /* Leaves `length` 0 if there is no whole row; reading the file will then say why. */
-static int find_first_row(struct probe *p, const struct listed_file *listed)
+static int find_first_row(struct probe *p, int fd, const struct listed_file *listed)
 {
-    int fd = open(listed->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return error_errno("cannot open it");
     int result = 0;
     bool whole = false;
     for (size_t want = 4096; !result && !p->length && !whole && want <= CSV_ROW_BYTES_MAX;
@@ -92,7 +99,6 @@ static int find_first_row(struct probe *p, const struct listed_file *listed)
         whole = want >= listed->size;
         result = read_start(p, fd, MIN(want, listed->size), whole);
     }
-    close(fd);
     return result;
 }
 
@@ -211,16 +217,38 @@ static bool split_first_row(struct probe *p)
     return has_fields(p);
 }
 
-static int examine(struct probe *p, const struct listed_file *listed)
+static int examine(struct probe *p, int fd, const struct listed_file *listed)
 {
     match_by_position(p);
-    if (find_first_row(p, listed) < 0)
+    if (find_first_row(p, fd, listed) < 0)
         return error_wrap("%s", listed->path);
     p->file->first_row = p->start;
     /* A first row that is malformed is read as data, and is refused there with its place. */
     if (!p->length || !split_first_row(p) || p->table->file.header == CSV_HEADER_ABSENT)
         return buffer_check(&p->row);
     return read_header(p) < 0 ? error_wrap("%s:1", listed->path) : 0;
+}
+
+static int digest_header(struct probe *p, int fd, const struct listed_file *listed)
+{
+    struct csv_file *file = p->file;
+    file->first_row = MIN(file->first_row, listed->size); /* a header may lack its line end */
+    struct str header = { p->text.data, file->first_row };
+    if (csv_file_digest(file, fd, header, 0, &file->header_digest) < 0)
+        return error_wrap("%s", listed->path);
+    return 0;
+}
+
+static int open_and_examine(struct probe *p, const struct listed_file *listed)
+{
+    int fd = open(listed->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno("%s: cannot open it", listed->path);
+    int result = examine(p, fd, listed);
+    if (result == 0)
+        result = digest_header(p, fd, listed);
+    close(fd);
+    return result;
 }
 
 struct csv_file *csv_file_probe(const struct table *table, const struct listed_file *listed,
@@ -234,7 +262,7 @@ struct csv_file *csv_file_probe(const struct table *table, const struct listed_f
                                  .fields = (uint32_t)table->physical_count,
                                  .field_of = field_of,
                                  .dialect = { table->file.delimiter, table->file.quote } };
-    int result = examine(&p, listed);
+    int result = open_and_examine(&p, listed);
     buffer_free(&p.text);
     buffer_free(&p.row);
     csv_index_free(&p.index);

@@ -49,6 +49,8 @@ static int start_reading(struct csv_decoder *self, const struct claim *claim)
         if (self->read.fd < 0)
             return error_errno("cannot read %s", file->path);
         self->file = file;
+        if (sighting_is_replaced(&file->sighting, self->read.fd))
+            return error_set(ESTALE, "%s was replaced while the job ran", file->path);
     }
     char *text = buffer_room(&self->text, HEADROOM + claim->length + 1 + CSV_PADDING);
     if (!text)
@@ -133,8 +135,21 @@ static int split(struct decoder *decoder, const struct claim *claim, struct posi
     carry->length = 0;
     buffer_append(carry, self->rows + self->rows_length, length - self->rows_length);
     end->offset = self->rows_offset + self->rows_length;
-    end->seal = csv_seal(self->rows, self->rows_length);
     return buffer_check(carry);
+}
+
+/* Before decode(), which rewrites the rows. The header counts with the first of them. */
+static int digest(struct decoder *decoder, const struct claim *claim, struct position *end)
+{
+    struct csv_decoder *self = from_decoder(decoder);
+    const struct csv_file *file = self->file;
+    struct str rows = { self->rows, end->offset - self->rows_offset };
+    if (csv_file_digest(file, self->read.fd, rows, self->rows_offset, &end->digest) < 0)
+        return error_wrap("%s", file->path);
+    bool is_last = end->offset == claim->partition->size;
+    if (self->rows_offset == file->first_row && (rows.length || is_last))
+        end->digest += file->header_digest;
+    return 0;
 }
 
 static int decode(struct decoder *decoder, const struct claim *claim, struct run *run)
@@ -190,7 +205,7 @@ static struct decoder *open_decoder(struct source *source, struct worker *worker
         error_no_memory();
         return NULL;
     }
-    *self = (struct csv_decoder){ .decoder = { load, split, decode, locate, close_decoder },
+    *self = (struct csv_decoder){ .decoder = { load, split, digest, decode, locate, close_decoder },
                                   .io = &worker->io };
     return &self->decoder;
 }

@@ -101,7 +101,7 @@ static struct decoder *open_decoder(struct source *source, struct worker *worker
         error_no_memory();
         return NULL;
     }
-    *self = (struct datagen_decoder){ { load, split, decode, locate, close_decoder },
+    *self = (struct datagen_decoder){ { load, split, NULL, decode, locate, close_decoder },
                                       table,
                                       { 0, table->datagen.partitions } };
     return &self->decoder;

@@ -82,6 +82,8 @@ static int split_and_decode(struct reader *self, struct stage *stage)
         return EVENT_BUSY;
     }
     claim_split(self->source, self->seat);
+    if (self->decoder->digest)
+        TRY(self->decoder->digest(self->decoder, claim, &self->after));
     if (self->decoder->decode(self->decoder, claim, run) < 0)
         keep_failure(self, run->rows);
     TRY(stamp(self, stage->code, run));

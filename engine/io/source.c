@@ -12,10 +12,15 @@ static struct partition **owned_partitions(const struct source *source, size_t *
     return (struct partition **)source->owned.data;
 }
 
+uint64_t source_slot(const struct source *source, const struct partition *partition)
+{
+    return partition->number / (uint64_t)source->config.node_count;
+}
+
 /* Stored format: a position for each partition of this node. Zeros are the start. */
 static uint64_t position_address(const struct source *source, const struct partition *partition)
 {
-    return partition->number / (uint64_t)source->config.node_count * sizeof(struct position);
+    return source_slot(source, partition) * sizeof(struct position);
 }
 
 static struct position flip_watermark(struct position position)
@@ -50,15 +55,19 @@ int source_add(struct source *source, uint64_t size, struct partition **own)
     return buffer_check(&source->owned);
 }
 
+void source_store(struct source *source, const struct partition *partition,
+                  struct position position)
+{
+    struct position stored = flip_watermark(position);
+    space_store(&source->positions, position_address(source, partition), &stored, sizeof stored);
+}
+
 void source_save(struct source *source)
 {
     size_t count;
     struct partition **partitions = owned_partitions(source, &count);
-    for (size_t i = 0; i < count; i++) {
-        struct position stored = flip_watermark(partitions[i]->at_cut);
-        space_store(&source->positions, position_address(source, partitions[i]), &stored,
-                    sizeof stored);
-    }
+    for (size_t i = 0; i < count; i++)
+        source_store(source, partitions[i], partitions[i]->at_cut);
 }
 
 static int fill(struct source *source)
@@ -93,6 +102,8 @@ struct source *source_open(const struct source_config *config)
                (struct space_name){ config->name, 0, PART_POSITIONS });
     space_open(&source->listing, config->pager,
                (struct space_name){ config->name, 0, PART_LISTING });
+    space_open(&source->sightings, config->pager,
+               (struct space_name){ config->name, 0, PART_SIGHTINGS });
     if (fill(source) < 0) {
         source_close(source);
         return NULL;
@@ -111,6 +122,7 @@ void source_close(struct source *source)
     buffer_free(&source->owned);
     space_close(&source->positions);
     space_close(&source->listing);
+    space_close(&source->sightings);
     arena_free(&source->arena);
     pthread_mutex_destroy(&source->lock);
     free(source);

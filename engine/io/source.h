@@ -27,7 +27,7 @@
 struct position {
     uint64_t offset; /* where a row starts */
     int64_t watermark;
-    uint64_t seal; /* by which the connector can tell that the input before has changed; or 0 */
+    uint64_t digest; /* of all the input before; 0 until a row is read, and for datagen */
     uint64_t finished;
 };
 
@@ -73,17 +73,18 @@ struct source_config {
     int worker_count;
     double rate; /* rows a second, over all nodes; 0 for no limit */
     size_t chunk_bytes;
+    bool mending; /* the last run stopped at a bad row, so a file may have become shorter */
     const struct notices *notices;
 };
 
 /* Stored format: the parts of a source's state. */
-enum { PART_POSITIONS, PART_LISTING };
+enum { PART_POSITIONS, PART_LISTING, PART_SIGHTINGS };
 
 struct source {
     struct source_config config;
     const struct connector_ops *ops;
     struct arena arena; /* the connector's too */
-    struct space positions, listing;
+    struct space positions, listing, sightings;
     struct buffer owned;      /* pointers to this node's unfinished partitions */
     uint64_t partition_count; /* on all nodes */
     uint64_t digest;          /* of them all */
@@ -109,8 +110,10 @@ struct source {
 struct decoder {
     /* Fetches the chunk, and returns whether it is there; if not, it is called again. */
     int (*load)(struct decoder *decoder, const struct claim *claim);
-    /* In the split turn. Gives the offset and seal at the end of the chunk's last whole row. */
+    /* In the split turn. Gives the offset at the end of the chunk's last whole row. */
     int (*split)(struct decoder *decoder, const struct claim *claim, struct position *end);
+    /* Gives what the chunk adds to its partition's digest. NULL if the input cannot change. */
+    int (*digest)(struct decoder *decoder, const struct claim *claim, struct position *end);
     /* Sets the input and rows of `run`. On an error, they are the rows before the bad one. */
     int (*decode)(struct decoder *decoder, const struct claim *claim, struct run *run);
     /* Puts the place of a row of the batch in front of the latest error. */
@@ -139,6 +142,10 @@ void source_save(struct source *source);
  * another node's. All nodes must give the same `size`; the owner may then correct it.
  */
 int source_add(struct source *source, uint64_t size, struct partition **own);
+/* Stored format: the partition's index in the arrays of positions and of sightings. */
+uint64_t source_slot(const struct source *source, const struct partition *partition);
+void source_store(struct source *source, const struct partition *partition,
+                  struct position position);
 
 /* The head of a worker's pipeline. */
 struct head *reader_open(struct source *source, struct worker *worker);

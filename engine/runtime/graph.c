@@ -51,6 +51,7 @@ static int open_source(struct graph *graph, int index)
         .worker_count = job->workers,
         .rate = job->rate / MAX(source_count, 1),
         .chunk_bytes = job->chunk_bytes,
+        .mending = true,
         .notices = graph->notices,
     });
     return graph->sources[index] ? 0 : error_code();

@@ -1,2 +1,3 @@
 unit_tests += { 'name': 'io_csv', 'sources': files('test_csv.c'), 'dependencies': engine }
 unit_tests += { 'name': 'io_claims', 'sources': files('test_claims.c'), 'dependencies': engine }
+unit_tests += { 'name': 'io_digest', 'sources': files('test_digest.c'), 'dependencies': engine }
