@@ -1,14 +1,20 @@
-"""The benchmark's own parts: the generator, the hand-written loop and the check of answers."""
+"""The benchmark's generator, loop and checks of answers, and a tiny run of each suite."""
 import os
+import re
+import shlex
 import subprocess
 import sys
+import tempfile
 from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("WEIR_BUILD", ROOT / "build")) / "tools" / "bench"
+WEIR = os.environ.get("WEIR", ROOT / "build/weir")
 ROWS = 120_001  # more than one window, and no multiple of the number of files
 
 
@@ -41,24 +47,98 @@ def test_the_loop_counts_every_view_once(tmp_path: Path, threads: int, files: in
     assert sorted(lines_of([out])) == sorted(f"{key},{count}" for key, count in views.items())
 
 
-def bench(scratch: Path, weir: Path | str) -> subprocess.CompletedProcess[str]:
-    options = ["--rows", "20000", "--runs", "1", "--engines", "weir,loop", "--no-memory-check"]
-    command = [sys.executable, ROOT / "tools/bench/main.py", *options, "--scratch", scratch]
+def bench(scratch: Path, weir: Path | str, *words: Path | str) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, ROOT / "tools/bench/main.py", *words, "--scratch", scratch]
     environment = {**os.environ, "WEIR": str(weir)}
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
 
 
+def script(path: Path, text: str) -> Path:
+    path.write_text(f"#!/bin/bash\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+SPEED = "--rows 20000 --runs 1 --engines weir,loop --no-memory-check".split()
+BRIEFLY = "--seconds 0.1 --snapshot-every 0.05 --runs 1".split()
+
+
 def test_weir_agrees_with_the_loop(tmp_path: Path) -> None:
-    done = bench(tmp_path, os.environ.get("WEIR", ROOT / "build/weir"))
+    done = bench(tmp_path, WEIR, *SPEED)
     assert done.returncode == 0, done.stderr
     assert "| Weir |" in done.stdout
     assert not list(tmp_path.iterdir())
 
 
 def test_a_wrong_answer_is_not_timed(tmp_path: Path) -> None:
-    idle = tmp_path / "idle"
-    idle.write_text("""#!/bin/bash\necho '{"compile_ms": 0}' >"${@: -1}"\n""")
-    idle.chmod(0o755)
-    done = bench(tmp_path, idle)
+    idle = script(
+        tmp_path / "idle",
+        """until [[ $1 == --report ]]; do shift; done; echo '{"compile_ms": 0}' >"$2" """,
+    )
+    done = bench(tmp_path, idle, *SPEED)
     assert (done.returncode, done.stdout) == (1, "")
     assert "Weir disagrees with the hand-written loop: 100 rows missing" in done.stderr
+
+
+@pytest.fixture
+def tmpfs() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
+
+
+@pytest.mark.parametrize(
+    "words, targets",
+    [
+        ("restart --small 1MiB --large 1MiB --engines weir", 4),
+        ("ad-overhead --rows 20000", 1),
+        ("hot-keys --size 2MiB", 1),
+    ],
+)
+def test_a_suite_judges_its_targets_and_cleans_up(
+    tmp_path: Path, tmpfs: Path, words: str, targets: int
+) -> None:
+    done = bench(tmp_path, WEIR, *words.split(), *BRIEFLY, "--tmpfs", tmpfs)
+    assert done.returncode == 0, done.stderr
+    assert len(re.findall(r"\| (met|\*\*missed\*\*) \|\n", done.stdout)) == targets
+    disk = re.search(r"The scratch folder is on (.*)\.", done.stdout)[1]
+    assert "\n| tmpfs (stand-in) |" in done.stdout and f"\n| {disk} |" in done.stdout
+    assert not [*tmp_path.iterdir(), *tmpfs.iterdir()]
+
+
+@pytest.mark.parametrize(
+    "misdeed, complaint",
+    [
+        (
+            'for word; do [[ $last == --state ]] && rm -rf "$word"/*; last=$word; done',
+            "Weir did not resume from a snapshot with all the keys",
+        ),
+        (r"exec > >(sed -uE 's/\[([0-9]+), [0-9]+/[\1, 7/')", "Weir printed a wrong row"),
+        ("echo 'no room' >&2; exit 1", "ended with status 1: no room"),
+    ],
+    ids=["starts afresh", "loses a key's first row", "fails"],
+)
+def test_a_bad_restart_is_not_timed(
+    tmp_path: Path, tmpfs: Path, misdeed: str, complaint: str
+) -> None:
+    faulty = script(tmp_path / "faulty", f'{misdeed}\nexec {shlex.quote(str(WEIR))} "$@"')
+    words = "restart --small 1MiB --large 1MiB --engines weir --file-systems tmpfs".split()
+    done = bench(tmp_path, faulty, *words, *BRIEFLY, "--tmpfs", tmpfs)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert complaint in done.stderr
+    assert not list(tmpfs.iterdir())
+
+
+@pytest.mark.parametrize(
+    "rows_each_second, seconds",
+    [
+        ([10, 50, 100, 100, 100], "2"),
+        ([100, 100, 0, 100, 100], "3"),  # a fast start does not count if it does not last
+        ([100, 100, 80, 100, 100], "0"),  # a dip that the mean covers
+        ([80, 80, 80], "inf"),
+    ],
+)
+def test_the_time_to_full_speed(rows_each_second: list[int], seconds: str) -> None:
+    points = list(enumerate(accumulate(rows_each_second, initial=0)))
+    call = f"seconds_to_full_speed([Point(*p) for p in {points}], warm_rate=100, span=1)"
+    command = [sys.executable, "-c", f"from markers import *; print({call})"]
+    assert subprocess.check_output(command, cwd=ROOT / "tools/bench", text=True).strip() == seconds

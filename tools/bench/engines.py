@@ -6,12 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import peers
 from process import BenchError, Measurement, measure
 from workloads import Input
 
 FLINK_JVM_OPTIONS = "-XX:+UseParallelGC -Xmx2g"
+
+Report = dict[str, Any]  # what `weir run --report` writes
+
+
+@dataclass(frozen=True)
+class Snapshots:
+    state: Path
+    every: float  # seconds
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,22 @@ class Setting:
     build: Path
     scratch: Path
     cores: int
+
+    def weir_run(self, job: Path, workers: int, snapshots: Snapshots | None) -> list[str]:
+        command = [str(self.weir), "run", str(job), "--workers", str(workers)]
+        if snapshots:
+            every = f"{snapshots.every * 1000:.0f}ms"
+            command += ["--state", str(snapshots.state), "--snapshot-every", every]
+        return [*command, "--report", str(self.scratch / "report")]
+
+    def weir_environment(self) -> dict[str, str]:
+        """A code cache of the benchmark's own: the first run compiles, and no other does."""
+        return {**os.environ, "XDG_CACHE_HOME": str(self.scratch / "cache")}
+
+    def weir_report(self) -> Report:
+        """Of the run that ended last."""
+        report: Report = json.loads((self.scratch / "report").read_text())
+        return report
 
 
 @dataclass(frozen=True)
@@ -36,15 +61,18 @@ def filled_in(name: str, data: Input, folder: Path) -> str:
 
 
 def run_weir(setting: Setting, data: Input, folder: Path) -> Measurement:
-    command = [
-        *(str(setting.weir), "run", str(data.workload.file("job.sql"))),
-        *("--workers", str(setting.cores), "--state", f"{folder}/state", "--snapshot-every", "1s"),
-        *("-D", f"input={data.folder}", "-D", f"out={folder}/out", "--report", f"{folder}/report"),
-    ]
-    # A code cache of the benchmark's own, so that the first run compiles and no other does.
-    whole, _ = measure(command, {**os.environ, "XDG_CACHE_HOME": str(setting.scratch / "cache")})
-    report = json.loads((folder / "report").read_text())
+    whole, report = measure_weir(setting, data, folder, Snapshots(folder / "state", 1))
     return replace(whole, setup_seconds=report["compile_ms"] / 1000)
+
+
+def measure_weir(
+    setting: Setting, data: Input, folder: Path, snapshots: Snapshots | None
+) -> tuple[Measurement, Report]:
+    command = [
+        *setting.weir_run(data.workload.file("job.sql"), setting.cores, snapshots),
+        *("-D", f"input={data.folder}", "-D", f"out={folder}/out"),
+    ]
+    return measure(command, setting.weir_environment())[0], setting.weir_report()
 
 
 def run_flink(setting: Setting, data: Input, folder: Path) -> Measurement:

@@ -1,62 +1,65 @@
-"""Time Weir beside Flink, DuckDB and a hand-written loop, and print the results as Markdown."""
+"""Measure Weir against its targets, and print the results as Markdown."""
 import argparse
 import os
+import platform
+import re
+import signal
 import sys
 import tempfile
 from pathlib import Path
 
-import report
-import trials
-from engines import ENGINES, Setting
+import ad_overhead
+import hot_keys
+import restart
+import speed
+import update_overhead
+from engines import Setting
+from options import positive
+from places import file_system
 from process import BenchError
-from workloads import WORKLOADS, Workload
 
 ROOT = Path(__file__).resolve().parents[2]
 
-
-def positive(text: str) -> int:
-    if not text.replace("_", "").isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text} is not a positive number")
-    return int(text)
-
-
-def engine_list(text: str) -> list[str]:
-    names = text.split(",")
-    if unknown := [name for name in names if name not in ENGINES]:
-        raise argparse.ArgumentTypeError(f"'{unknown[0]}' is not one of {', '.join(ENGINES)}")
-    return [name for name in ENGINES if name in names]
+# A suite is a module with add_options(parser), and run(setting, options), which returns Markdown.
+SUITES = {
+    "speed": speed,
+    "restart": restart,
+    "ad-overhead": ad_overhead,
+    "update-overhead": update_overhead,
+    "hot-keys": hot_keys,
+}
 
 
 def parse_options(build: Path, cores: int) -> argparse.Namespace:
     parser = argparse.ArgumentParser("tools/dev bench", description=__doc__, allow_abbrev=False)
-    add = parser.add_argument
-    add("--rows", type=positive, default=10_000_000, help="rows of input (%(default)s)")
-    add("--runs", type=positive, default=5, help="timed runs per engine (%(default)s)")
-    add("--engines", type=engine_list, default=",".join(ENGINES), help="a list (%(default)s)")
-    add("--cores", type=positive, default=cores, help="cores for each engine (%(default)s)")
-    add("--scratch", type=Path, default=build, help="where data goes meanwhile (the build folder)")
-    add("--no-memory-check", action="store_true", help="leave out the runs on ten times the input")
-    options = parser.parse_args()
+    suites = parser.add_subparsers(dest="suite", metavar="SUITE", help="speed, if left out")
+    for name, suite in SUITES.items():
+        about = suite.__doc__
+        own = suites.add_parser(name, help=about, description=about, allow_abbrev=False)
+        suite.add_options(own)
+        add = own.add_argument
+        add("--cores", type=positive, default=cores, help="cores for each engine (%(default)s)")
+        add("--scratch", type=Path, default=build, help="where data goes (the build folder)")
+    words = sys.argv[1:]
+    if not words or words[0].startswith("-") and words[0] not in ("-h", "--help"):
+        words.insert(0, "speed")
+    options = parser.parse_args(words)
     if options.cores > cores:
         parser.error(f"there are only {cores} cores")
     return options
 
 
-def show(markdown: str) -> None:
-    print(markdown, end="\n\n", flush=True)
-
-
-def bench(setting: Setting, workload: Workload, options: argparse.Namespace) -> None:
-    race = trials.race(setting, workload, options.rows, options.engines, options.runs)
-    parts = [f"### {workload.title}", report.speeds(race, options.runs)]
-    if "weir" not in options.engines:
-        parts.append("The targets and the memory check are skipped: weir is not among --engines.")
-    elif options.no_memory_check:
-        parts += [report.targets(workload, race), "The memory check is skipped, as asked."]
-    else:
-        peaks = trials.peaks_on_more_input(setting, workload, options.rows)
-        parts += [report.targets(workload, race), report.memory(race, peaks)]
-    show("\n\n".join(parts))
+def machine(setting: Setting) -> str:
+    cpu = Path("/proc/cpuinfo").read_text()
+    model = re.search(r"^model name\s*: (.*)", cpu, re.MULTILINE)
+    vectors = "AVX-512" if " avx512bw" in cpu else "AVX2" if " avx2" in cpu else "no AVX2"
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    return (
+        f"Machine: {model[1] if model else platform.machine()} ({vectors}), "
+        f"{setting.cores} of {os.cpu_count()} cores, {memory:.0f} GiB, {system}, "
+        f"Linux {platform.release()}. The scratch folder is on {file_system(setting.scratch)}."
+    )
 
 
 def main() -> int:
@@ -65,12 +68,11 @@ def main() -> int:
     cores = sorted(os.sched_getaffinity(0))
     options = parse_options(build, len(cores))
     os.sched_setaffinity(0, cores[: options.cores])  # every engine inherits this
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # or tmpfs would stay full
     try:
         with tempfile.TemporaryDirectory(prefix="bench-", dir=options.scratch) as scratch:
             setting = Setting(weir, build, Path(scratch).resolve(), options.cores)
-            for workload in WORKLOADS:
-                bench(setting, workload, options)
-            show(report.machine(setting))
+            print(SUITES[options.suite].run(setting, options), machine(setting), sep="\n\n")
     except (BenchError, OSError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 1

@@ -15,8 +15,8 @@ def require_micromamba(peer: str) -> None:
     if not shutil.which("micromamba"):
         raise BenchError(
             f"micromamba is needed to install {peer}. It is a single program: get it as the Mamba "
-            "project's installation guide says, and put it on PATH. Or leave the peers out with "
-            "--engines weir,loop"
+            "project's installation guide says, and put it on PATH. Or leave the peers out of "
+            "--engines"
         )
 
 

@@ -1,5 +1,6 @@
 """Runs one program and measures it."""
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
@@ -17,7 +18,12 @@ class BenchError(Exception):
 class Measurement:
     seconds: float
     peak_mb: float
+    cpu_seconds: float
     setup_seconds: float = 0  # reported apart: Weir's compiling, Flink's start-up
+
+
+def progress(text: str) -> None:
+    print(f"bench: {text}", file=sys.stderr, flush=True)
 
 
 def run(command: Command, env: Mapping[str, str] | None = None) -> str:
@@ -32,12 +38,13 @@ def run(command: Command, env: Mapping[str, str] | None = None) -> str:
 
 
 def measure(command: Command, env: Mapping[str, str] | None = None) -> tuple[Measurement, str]:
-    """Wall time and peak resident memory, and the program's standard error.
+    """Wall time, peak resident memory and CPU time, and the program's standard error.
 
     A child's peak starts at its parent's size, so the small GNU time is the parent, not Python.
     """
-    with tempfile.NamedTemporaryFile("r") as peak:
+    with tempfile.NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
-        messages = run(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command], env)
+        messages = run(["/usr/bin/time", "-f", "%M %U %S", "-o", usage.name, *command], env)
         seconds = time.perf_counter() - start
-        return Measurement(seconds, int(peak.read()) * 1024 / 1e6), messages
+        peak_kib, user, system = map(float, usage.read().split())
+        return Measurement(seconds, peak_kib * 1024 / 1e6, user + system), messages

@@ -1,40 +1,13 @@
-"""Turns measurements into Markdown."""
-import os
-import platform
-import re
-import subprocess
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+"""Turns the speed suite's measurements into Markdown."""
 from statistics import median
 
-from engines import ENGINES, Setting
+from engines import ENGINES
+from markdown import table, target_table, verdict
 from trials import Race, peak_mb
 from workloads import Shape, Workload
 
 # A peak depends a little on how threads happen to meet, so "no more" allows for this much.
 MEMORY_NOISE = 1.1
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
-def machine(setting: Setting) -> str:
-    cpu = Path("/proc/cpuinfo").read_text()
-    model = re.search(r"^model name\s*: (.*)", cpu, re.MULTILINE)
-    vectors = "AVX-512" if " avx512bw" in cpu else "AVX2" if " avx2" in cpu else "no AVX2"
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-    system = platform.freedesktop_os_release()["PRETTY_NAME"]
-    file_system = subprocess.check_output(["df", "--output=fstype", setting.scratch], text=True)
-    return (
-        f"Machine: {model[1] if model else platform.machine()} ({vectors}), "
-        f"{setting.cores} of {os.cpu_count()} cores, {memory:.0f} GiB, {system}, "
-        f"Linux {platform.release()}. Input, output and state are on {file_system.split()[-1]}."
-    )
 
 
 def median_seconds(race: Race, engine: str) -> float:
@@ -81,7 +54,7 @@ def targets(workload: Workload, race: Race) -> str:
     peak = peak_mb(race.timed["weir"])
     limit = workload.memory_mb
     rows.append([f"Under {limit:g} MB", f"{peak:.1f} MB", verdict(peak < limit)])
-    return table(["Target", "Weir", "Verdict"], rows)
+    return target_table(rows)
 
 
 def memory(race: Race, peaks: dict[Shape, float]) -> str:

@@ -1,13 +1,12 @@
-"""The experiments. The output of every run is checked, timed or not."""
+"""The speed suite's experiments. The output of every run is checked, timed or not."""
 import os
 import shutil
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from answers import Answer, read_answer, require_same
 from engines import ENGINES, Setting
-from process import BenchError, Measurement
+from process import BenchError, Measurement, progress
 from workloads import Input, Shape, Workload, generated
 
 GROWTH = 10
@@ -21,10 +20,6 @@ class Race:
     output_rows: int
     first: dict[str, Measurement]  # per engine: the untimed run, in which Weir compiles
     timed: dict[str, list[Measurement]]
-
-
-def progress(text: str) -> None:
-    print(f"bench: {text}", file=sys.stderr, flush=True)
 
 
 def run_once(setting: Setting, engine: str, data: Input) -> tuple[Measurement, Answer]:

@@ -26,15 +26,14 @@ class Workload:
         return build / "tools" / "bench" / f"{self.name}-{name}"
 
 
-WORKLOADS = [
-    Workload(
-        name="ad_campaigns",
-        title="Ad campaigns from CSV",
-        row_bytes=72,
-        speedups={"flink": 15, "duckdb": 2.5},
-        memory_mb=100,
-    ),
-]
+AD_CAMPAIGNS = Workload(
+    name="ad_campaigns",
+    title="Ad campaigns from CSV",
+    row_bytes=72,
+    speedups={"flink": 15, "duckdb": 2.5},
+    memory_mb=100,
+)
+WORKLOADS = [AD_CAMPAIGNS]
 
 
 @dataclass(frozen=True)

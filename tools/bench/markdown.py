@@ -1,0 +1,28 @@
+"""Tables, figures and verdicts, as every suite prints them."""
+from collections.abc import Iterable, Sequence
+from statistics import median
+
+from options import GIB, MIB
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else "**missed**"
+
+
+def target_table(rows: Iterable[Sequence[str]]) -> str:
+    return table(["Target", "Weir", "Verdict"], rows)
+
+
+def byte_size(count: float) -> str:
+    return f"{count / GIB:.2f} GiB" if count >= GIB else f"{count / MIB:.1f} MiB"
+
+
+def with_spread(values: Iterable[float], style: str) -> str:
+    """The median, and then the least and the greatest if there is more than one value."""
+    ordered = sorted(values)
+    spread = f" ({ordered[0]:{style}} to {ordered[-1]:{style}})" if len(ordered) > 1 else ""
+    return f"{median(ordered):{style}}{spread}"
