@@ -1,4 +1,4 @@
-"""Count what a snapshot writes when updates fall on the newest 1% of the keys."""
+"""Count what a snapshot writes when updates fall on the newest hundredth of the keys."""
 import argparse
 from statistics import median
 
