@@ -1,11 +1,15 @@
 #include "recovery/catalog.h"
 
 #include <fcntl.h>
+#include <libpmem.h>
 #include <libpmemobj.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -20,20 +24,8 @@ struct catalog {
     struct path path;
     int lock;
     PMEMobjpool *pool;
-    PMEMoid *current; /* the pool's root: points to a struct sealed, or is null */
+    PMEMoid *current; /* the pool's root: points to the sealed contents, or is null */
 };
-
-struct sealed {
-    struct catalog_contents contents;
-    uint64_t checksum;
-};
-
-_Static_assert(sizeof(struct catalog_contents) == 232, "stored format, and free of padding");
-
-static uint64_t checksum_of(const struct catalog_contents *contents)
-{
-    return XXH3_64bits(contents, sizeof *contents);
-}
 
 /* libpmemobj's own lock would come too late to guard the pool's creation. */
 static int lock_folder(struct catalog *catalog, const char *folder)
@@ -76,11 +68,25 @@ static int create_pool(const struct catalog *catalog, const char *folder)
     return file_install(draft.text, catalog->path.text, folder);
 }
 
-static int open_pool(struct catalog *catalog)
+/* libpmemobj trusts the file's header for its size, and would be killed by SIGBUS. */
+static int check_size(const struct catalog *catalog, const char *file)
 {
+    struct stat status;
+    if (stat(file, &status) < 0)
+        return error_errno("cannot open %s", catalog->path.text);
+    if (status.st_size != PMEMOBJ_MIN_POOL)
+        return error_set(EBADMSG, "%s is damaged: it has %jd bytes, not %zu", catalog->path.text,
+                         (intmax_t)status.st_size, PMEMOBJ_MIN_POOL);
+    return 0;
+}
+
+/* `file` is the catalog or a copy of it. */
+static int open_pool(struct catalog *catalog, const char *file)
+{
+    TRY(check_size(catalog, file));
     /* A dying process drops its locks one by one, the pool's perhaps after the folder's. */
     int64_t deadline = clock_now() + LOCK_PATIENCE;
-    while (!(catalog->pool = pmemobj_open(catalog->path.text, LAYOUT)) && errno == EWOULDBLOCK &&
+    while (!(catalog->pool = pmemobj_open(file, LAYOUT)) && errno == EWOULDBLOCK &&
            clock_now() < deadline)
         usleep(2000);
     if (catalog->pool)
@@ -90,18 +96,18 @@ static int open_pool(struct catalog *catalog)
     return 0;
 }
 
-static int read_contents(const struct catalog *catalog, struct catalog_contents *contents)
+static int read_contents(const struct catalog *catalog, const char *folder,
+                         struct catalog_contents *contents)
 {
-    const struct sealed *sealed = pmemobj_direct(*catalog->current);
-    if (!sealed || catalog->current->off > PMEMOBJ_MIN_POOL - sizeof *sealed)
+    if (OID_IS_NULL(*catalog->current)) {
+        *contents = (struct catalog_contents){ 0 };
+        return check_no_pages(catalog, folder, "empty");
+    }
+    const char *bytes = pmemobj_direct(*catalog->current);
+    if (!bytes || catalog->current->off >= PMEMOBJ_MIN_POOL)
         return error_set(EBADMSG, "%s is damaged", catalog->path.text);
-    if (sealed->contents.version != FORMAT_VERSION)
-        return error_set(EBADMSG, "%s has format version %lu, and this Weir reads version %d",
-                         catalog->path.text, sealed->contents.version, FORMAT_VERSION);
-    if (sealed->checksum != checksum_of(&sealed->contents))
-        return error_set(EBADMSG, "%s is damaged", catalog->path.text);
-    *contents = sealed->contents;
-    return 0;
+    return contents_unseal(contents, bytes, PMEMOBJ_MIN_POOL - catalog->current->off,
+                           catalog->path.text);
 }
 
 static int attach(struct catalog *catalog, const char *folder, struct catalog_contents *contents)
@@ -112,11 +118,8 @@ static int attach(struct catalog *catalog, const char *folder, struct catalog_co
     TRY(found);
     /* An earlier process may have died between naming a file and syncing the folder. */
     TRY(found ? path_sync(folder) : create_pool(catalog, folder));
-    TRY(open_pool(catalog));
-    *contents = (struct catalog_contents){ 0 };
-    if (OID_IS_NULL(*catalog->current))
-        return check_no_pages(catalog, folder, "empty");
-    return read_contents(catalog, contents);
+    TRY(open_pool(catalog, catalog->path.text));
+    return read_contents(catalog, folder, contents);
 }
 
 struct catalog *catalog_open(const char *folder, struct catalog_contents *contents)
@@ -140,18 +143,36 @@ void catalog_close(struct catalog *catalog)
     free(catalog);
 }
 
+/*
+ * Publishing is atomic, but does not flush what it publishes. This is not left to libpmemobj, which
+ * would abort: a disk that has failed shows it here first.
+ */
+static int persist(const struct catalog *catalog, void *to, const struct sealed_contents *sealed)
+{
+    memcpy(to, sealed->bytes, sealed->length);
+    if (pmem_is_pmem(to, sealed->length))
+        pmem_persist(to, sealed->length);
+    else if (pmem_msync(to, sealed->length) < 0)
+        return error_errno("cannot sync %s", catalog->path.text);
+    return 0;
+}
+
 int catalog_save(struct catalog *catalog, const struct catalog_contents *contents)
 {
     PMEMobjpool *pool = catalog->pool;
     struct pobj_action actions[4];
     size_t count = 0;
-    struct sealed sealed = { *contents, checksum_of(contents) };
+    struct sealed_contents sealed;
+    contents_seal(contents, &sealed);
 
-    PMEMoid next = pmemobj_reserve(pool, &actions[count++], sizeof sealed, 0);
+    /* Always of the largest size, so that the pool's one size class cannot fragment. */
+    PMEMoid next = pmemobj_reserve(pool, &actions[count++], sizeof sealed.bytes, 0);
     if (OID_IS_NULL(next))
         return error_set(EIO, "cannot update %s: %s", catalog->path.text, pmemobj_errormsg());
-    /* Publishing is atomic, but does not flush what it publishes. */
-    pmemobj_memcpy_persist(pool, pmemobj_direct(next), &sealed, sizeof sealed);
+    if (persist(catalog, pmemobj_direct(next), &sealed) < 0) {
+        pmemobj_cancel(pool, actions, count);
+        return error_code();
+    }
     pmemobj_set_value(pool, &actions[count++], &catalog->current->pool_uuid_lo, next.pool_uuid_lo);
     pmemobj_set_value(pool, &actions[count++], &catalog->current->off, next.off);
     if (!OID_IS_NULL(*catalog->current))
@@ -159,4 +180,42 @@ int catalog_save(struct catalog *catalog, const struct catalog_contents *content
     if (pmemobj_publish(pool, actions, count) != 0)
         return error_set(EIO, "cannot update %s: %s", catalog->path.text, pmemobj_errormsg());
     return 0;
+}
+
+static int copy_into(int to, const char *path)
+{
+    int from = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t copied = from < 0 ? -1 : 1;
+    while (copied > 0)
+        copied = sendfile(to, from, NULL, PMEMOBJ_MIN_POOL);
+    int result = copied < 0 ? error_errno("cannot read %s", path) : 0;
+    if (from >= 0)
+        close(from);
+    return result;
+}
+
+static int read_copy(struct catalog *catalog, int copy, const char *folder,
+                     struct catalog_contents *contents)
+{
+    struct path file;
+    TRY(path_format(&catalog->path, "%s/catalog", folder));
+    TRY(path_format(&file, "/proc/self/fd/%d", copy));
+    TRY(check_size(catalog, catalog->path.text));
+    TRY(copy_into(copy, catalog->path.text));
+    TRY(open_pool(catalog, file.text));
+    return read_contents(catalog, folder, contents);
+}
+
+/* libpmemobj locks a pool and writes to it as it opens it. */
+int catalog_peek(const char *folder, struct catalog_contents *contents)
+{
+    struct catalog catalog = { 0 };
+    int copy = memfd_create("weir-catalog", MFD_CLOEXEC);
+    if (copy < 0)
+        return error_errno("cannot copy the catalog of %s", folder);
+    int result = read_copy(&catalog, copy, folder, contents);
+    if (catalog.pool)
+        pmemobj_close(catalog.pool);
+    close(copy);
+    return result;
 }

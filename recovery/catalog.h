@@ -5,31 +5,7 @@
  */
 #pragma once
 
-#include <stdint.h>
-
-#include "recovery/record.h"
-#include "recovery/tree.h"
-
-/* Of everything in a state folder: docs/state.md describes it. */
-enum { FORMAT_VERSION = 1 };
-
-struct job_identity {
-    uint64_t job; /* a hash of what it computes */
-    uint32_t node, node_count;
-};
-
-/* Stored format. */
-struct catalog_contents {
-    uint64_t version; /* 0 in a new catalog; first in every version */
-    struct job_identity identity;
-    uint64_t folder_id; /* random */
-    uint64_t members;   /* a hash of the folder ids of all nodes */
-    uint64_t incarnation;
-    struct commit_record commit; /* the newest that this node knows of */
-    struct tree committed;       /* this node's part of it */
-    struct snapshot_id prepared_id;
-    struct tree prepared; /* a later part, which another node may know to be committed */
-};
+#include "recovery/contents.h"
 
 struct catalog;
 
@@ -38,3 +14,9 @@ struct catalog *catalog_open(const char *folder, struct catalog_contents *conten
 void catalog_close(struct catalog *catalog);
 
 int catalog_save(struct catalog *catalog, const struct catalog_contents *contents);
+
+/*
+ * Reads a private copy, and so needs neither the folder's lock nor the right to write. libpmemobj
+ * refuses that in a process that has the catalog open.
+ */
+int catalog_peek(const char *folder, struct catalog_contents *contents);

@@ -10,12 +10,14 @@ enum { LEADER = 0 };
 
 enum message_kind {
     /* To the leader. */
+    SAY_WILLING,
     SAY_READY,
     SAY_DRAINED,
     SAY_STOP,
     SAY_PREPARED,
     SAY_PUBLISHED,
     /* From the leader. */
+    SAY_SETTLE,
     SAY_RUN,
     SAY_CUT,
     SAY_COMMIT,
@@ -26,7 +28,7 @@ enum message_kind {
 
 struct message {
     uint64_t kind;
-    uint64_t value; /* READY: the hash of the inputs; FAILED: the errno */
+    uint64_t value; /* WILLING: the hash of the inputs; FAILED: the errno */
     struct commit_record record;
     char text[768]; /* FAILED only; not sent otherwise */
 };
@@ -55,21 +57,17 @@ struct commit_greeting commit_greeting(const struct store *store)
     if (!store)
         return (struct commit_greeting){ 0 };
     const struct catalog_contents *contents = store_contents(store);
-    return (struct commit_greeting){ contents->commit, contents->folder_id };
-}
-
-static bool is_later(struct snapshot_id a, struct snapshot_id b)
-{
-    return a.incarnation != b.incarnation ? a.incarnation > b.incarnation : a.number > b.number;
+    return (struct commit_greeting){ history_newest(&contents->history)->record,
+                                     .folder_id = contents->folder_id };
 }
 
 /*
  * No node can be two snapshots behind. Its own store would say so too, but the user may hear only
  * this node's error, and that must not point to a sound folder.
  */
-static int check_others(const struct commit *commit, const struct commit_greeting *greetings)
+static int check_others(const struct commit *commit, const struct commit_greeting *greetings,
+                        uint64_t number)
 {
-    uint64_t number = commit->newest.id.number;
     for (int node = 0; node < commit->node_count; node++)
         if (node != commit->self && greetings[node].newest.id.number + 1 < number)
             return error_set(EBADMSG,
@@ -79,27 +77,45 @@ static int check_others(const struct commit *commit, const struct commit_greetin
     return 0;
 }
 
-int commit_restore(struct commit *commit, const struct commit_greeting *greetings)
+/* A node that is started again with its old command line must not take the others back. */
+static int agree_on_start(const struct commit *commit, const struct commit_greeting *greetings,
+                          uint64_t *back_to)
 {
-    *commit = (struct commit){ .mesh = commit->mesh,
-                               .store = commit->store,
-                               .node_count = commit->node_count,
-                               .self = commit->self,
-                               .interval = commit->interval };
-    uint64_t members = 0;
+    bool differ = false, has_run = false;
+    for (int node = 0; node < commit->node_count; node++) {
+        differ |= greetings[node].back_to != greetings->back_to;
+        has_run |= greetings[node].has_run != 0;
+    }
+    *back_to = has_run ? 0 : greetings->back_to;
+    if (differ && !has_run)
+        return error_set(EINVAL, "give every node the same --from-snapshot, or none");
+    return 0;
+}
+
+int commit_choose(struct commit *commit, const struct commit_greeting *greetings)
+{
+    *commit = (struct commit){ commit->mesh, commit->store,    commit->node_count,
+                               commit->self, commit->interval, .job = commit->job };
+    struct store_choice choice = { .incarnation = mesh_incarnation(commit->mesh) };
     for (int node = 0; node < commit->node_count; node++) {
         if ((greetings[node].folder_id != 0) != (commit->store != NULL))
             return error_set(
                 EINVAL,
                 "only some nodes have a state folder; give --state to all of them or to none");
-        members = hash_step(members, greetings[node].folder_id);
-        if (is_later(greetings[node].newest.id, commit->newest.id))
-            commit->newest = greetings[node].newest;
+        choice.members = hash_step(choice.members, greetings[node].folder_id);
+        if (record_is_later(&greetings[node].newest, &choice.newest))
+            choice.newest = greetings[node].newest;
     }
     if (!commit->store)
         return 0;
-    TRY(check_others(commit, greetings));
-    return store_restore(commit->store, &commit->newest, mesh_incarnation(commit->mesh), members);
+    TRY(agree_on_start(commit, greetings, &choice.back_to));
+    TRY(check_others(commit, greetings, choice.newest.id.number));
+    TRY(store_choose(commit->store, &choice, &commit->newest));
+    if (commit->newest.id.number != choice.newest.id.number)
+        commit->gone_back_from = choice.newest.id.number;
+    if (commit->newest.job != commit->job) /* an edited job may have more to do */
+        commit->newest.ending = ENDING_NONE;
+    return 0;
 }
 
 /* The leader's side. */
@@ -115,12 +131,17 @@ static int64_t next_cut(const struct commit *commit)
     return commit->interval == NEVER ? NEVER : clock_now() + commit->interval;
 }
 
-static int on_ready(struct commit *commit, uint64_t inputs)
+static int on_willing(struct commit *commit, uint64_t inputs)
 {
     if (commit->leader.answers > 0 && inputs != commit->leader.inputs)
         return error_set(EINVAL, "the nodes see different input files; every node must see the "
                                  "same files under the same paths");
     commit->leader.inputs = inputs;
+    return all_answered(commit) ? tell_all(commit, SAY_SETTLE) : 0;
+}
+
+static int on_ready(struct commit *commit)
+{
     if (!all_answered(commit))
         return 0;
     if (commit->newest.ending == ENDING_FINISHED)
@@ -142,6 +163,9 @@ static int cut_if_due(struct commit *commit)
     commit->leader.record = (struct commit_record){
         .id = { mesh_incarnation(commit->mesh), commit->newest.id.number + 1 },
         .ending = ending,
+        .chosen_in = mesh_incarnation(commit->mesh),
+        .job = commit->job,
+        .time = clock_wall_ms(),
     };
     return tell_all(commit, SAY_CUT);
 }
@@ -185,8 +209,10 @@ static int on_commit(struct commit *commit, const struct commit_record *record)
 static int handle(struct commit *commit, const struct message *message)
 {
     switch (message->kind) {
+    case SAY_WILLING:
+        return on_willing(commit, message->value);
     case SAY_READY:
-        return on_ready(commit, message->value);
+        return on_ready(commit);
     case SAY_DRAINED:
         commit->leader.drained++;
         return ORDER_NONE;
@@ -197,6 +223,8 @@ static int handle(struct commit *commit, const struct message *message)
         return on_prepared(commit, &message->record);
     case SAY_PUBLISHED:
         return on_published(commit);
+    case SAY_SETTLE:
+        return commit->store && store_settle(commit->store) < 0 ? error_code() : ORDER_SETTLE;
     case SAY_RUN:
         return ORDER_RUN;
     case SAY_CUT:
@@ -231,9 +259,14 @@ int commit_next(struct commit *commit)
     }
 }
 
-int commit_ready(struct commit *commit, uint64_t inputs)
+int commit_willing(struct commit *commit, uint64_t inputs)
 {
-    return tell_leader(commit, SAY_READY, inputs);
+    return tell_leader(commit, SAY_WILLING, inputs);
+}
+
+int commit_ready(struct commit *commit)
+{
+    return tell_leader(commit, SAY_READY, 0);
 }
 
 int commit_prepared(struct commit *commit, const uint64_t totals[RECORD_TOTALS])

@@ -2,7 +2,8 @@
  * The commit protocol, for one incarnation. Node 0 leads; every node, node 0 too, follows.
  *
  *     each node                          the leader, once it has heard from all
- *     restores, READY            ->      RUN
+ *     opens the snapshot, WILLING ->     SETTLE
+ *     persists the choice, READY ->      RUN
  *                                        CUT: on a timer, after STOP from any, or DRAINED from all
  *     writes its part, PREPARED  ->      persists the commit record, COMMIT
  *     records it, PUBLISHED      ->      the next CUT; or END after the last snapshot
@@ -13,6 +14,7 @@
  * 2. One snapshot is in flight at a time.
  * 3. A restart hears from every node and takes the newest record. Every node has that snapshot,
  *    as committed or as prepared, and has persisted the choice before any node runs.
+ * 4. No node persists the choice until all are willing, so a run that one refuses changes nothing.
  *
  * Without a store the same rounds end a job, and nothing is written. One thread makes these calls.
  */
@@ -25,11 +27,14 @@
 struct commit_greeting {
     struct commit_record newest;
     uint64_t folder_id; /* 0 without a store */
+    uint64_t back_to;   /* the snapshot that the user wants to start from, or 0 */
+    uint64_t has_run;   /* this is a rollback, so what was wanted at the start is done */
 };
 
 /* What the protocol asks of the node next. */
 enum commit_order {
     ORDER_NONE,
+    ORDER_SETTLE,  /* the choice is durable: tidy the output, then call commit_ready() */
     ORDER_RUN,     /* start processing */
     ORDER_CUT,     /* send barriers for `record`, and then call commit_prepared() */
     ORDER_PUBLISH, /* `record` is committed: publish its output, then call commit_published() */
@@ -41,8 +46,10 @@ struct commit {
     struct store *store; /* or NULL */
     int node_count, self;
     int64_t interval; /* between the starts of snapshots, or NEVER */
+    uint64_t job;     /* a hash of what it computes */
 
     struct commit_record newest; /* committed */
+    uint64_t gone_back_from;     /* the number of a later one that is given up, or 0 */
     struct commit_record record; /* in flight, or the last that was */
     bool failed_elsewhere;       /* the latest error is another node's */
 
@@ -57,11 +64,12 @@ struct commit {
 
 struct commit_greeting commit_greeting(const struct store *store);
 
-/* Chooses `newest` from every node's greeting, and restores it. Set the first five fields. */
-int commit_restore(struct commit *commit, const struct commit_greeting *greetings);
+/* Chooses `newest` from every node's greeting, and opens it. Set the first six fields. */
+int commit_choose(struct commit *commit, const struct commit_greeting *greetings);
 
 /* `inputs` is a hash of the partitions that this node sees, which all nodes must see alike. */
-int commit_ready(struct commit *commit, uint64_t inputs);
+int commit_willing(struct commit *commit, uint64_t inputs);
+int commit_ready(struct commit *commit);
 
 /* An order, or an error: ECONNRESET if the mesh is broken. Does not block. */
 int commit_next(struct commit *commit);

@@ -65,7 +65,7 @@ struct directory_entry *directory_find(const struct directory *directory, struct
     return space_name_compare(entry->name, name) == 0 ? entry : NULL;
 }
 
-static struct directory_entry *find_or_add(struct directory *directory, struct space_name name)
+struct directory_entry *directory_add(struct directory *directory, struct space_name name)
 {
     struct directory_entry *entry = directory_find(directory, name);
     if (entry || !buffer_room(&directory->entries, sizeof *entry))
@@ -76,6 +76,16 @@ static struct directory_entry *find_or_add(struct directory *directory, struct s
     directory->entries.length += sizeof *entry;
     *entry = (struct directory_entry){ .name = name };
     return entry;
+}
+
+void directory_drop(struct directory *directory, uint64_t owner)
+{
+    struct directory_entry *entries = directory_entries(directory);
+    size_t left = 0;
+    for (size_t i = 0; i < directory_count(directory); i++)
+        if (entries[i].name.owner != owner)
+            entries[left++] = entries[i];
+    directory->entries.length = left * sizeof *entries;
 }
 
 /* A frozen page that is in the page file, and not yet in its tree. */
@@ -95,10 +105,17 @@ static int compare_written(const void *left, const void *right)
 static int write_pages(struct pagefile *file, struct pager *pager, struct written *written)
 {
     const struct change *changes = pager->frozen.list;
-    for (size_t i = 0, count = pager->frozen.count; i < count; i++) {
-        written[i] = (struct written){ changes[i].space, { .page = changes[i].page } };
-        TRY(pagefile_write(file, changes[i].frame, &written[i].leaf.ref));
-        pager_saved(pager, i + 1);
+    for (size_t at = 0, total = pager->frozen.count; at < total; at += PAGE_BATCH) {
+        size_t count = MIN(total - at, PAGE_BATCH);
+        const char *frames[PAGE_BATCH];
+        struct page_ref refs[PAGE_BATCH];
+        for (size_t i = 0; i < count; i++)
+            frames[i] = changes[at + i].frame;
+        TRY(pagefile_write_batch(file, frames, refs, count));
+        for (size_t i = 0; i < count; i++)
+            written[at + i] =
+                (struct written){ changes[at + i].space, { changes[at + i].page, refs[i] } };
+        pager_saved(pager, at + count);
     }
     return 0;
 }
@@ -111,7 +128,7 @@ static int update_trees(struct directory *directory, struct pagefile *file, stru
         struct space_name name = written[from].space;
         for (; to < count && space_name_compare(written[to].space, name) == 0; to++)
             leaves[to] = written[to].leaf;
-        struct directory_entry *entry = find_or_add(directory, name);
+        struct directory_entry *entry = directory_add(directory, name);
         if (!entry)
             return error_code();
         TRY(tree_update(file, &entry->tree, leaves + from, to - from));
@@ -136,10 +153,11 @@ static int write_pager(struct directory *directory, struct pagefile *file, struc
 static int write_changed(struct directory *directory, struct pagefile *file, size_t pages,
                          struct page_ref *old, struct tree_leaf *leaves)
 {
-    char *end = buffer_room(&directory->entries, PAGE_BYTES);
+    size_t padding = pages * PAGE_BYTES - directory->entries.length;
+    char *end = buffer_room(&directory->entries, padding);
     if (!end)
         return error_code();
-    memset(end, 0, PAGE_BYTES);
+    memset(end, 0, padding);
     TRY(tree_list(file, &directory->tree, old));
     size_t count = 0;
     for (uint32_t i = 0; i < pages; i++) {
@@ -159,6 +177,7 @@ int directory_write(struct directory *directory, struct pagefile *file, struct p
         TRY(write_pager(directory, file, pagers[i]));
 
     size_t pages = round_up(directory->entries.length, PAGE_BYTES) / PAGE_BYTES;
+    pages = MAX(pages, directory->tree.pages); /* those of dropped entries become zeros */
     struct page_ref *old = calloc(pages + 1, sizeof *old);
     struct tree_leaf *leaves = calloc(pages + 1, sizeof *leaves);
     int result =
@@ -168,17 +187,30 @@ int directory_write(struct directory *directory, struct pagefile *file, struct p
     return result;
 }
 
-int directory_keep(const struct directory *directory, struct pagefile *file)
+int directory_keep(struct pagefile *file, struct tree tree)
 {
-    for (size_t i = 0; i < directory_count(directory); i++)
-        TRY(tree_keep(file, &directory_entries(directory)[i].tree));
-    return tree_keep(file, &directory->tree);
+    struct directory directory;
+    int result = directory_load(&directory, file, tree);
+    for (size_t i = 0; result == 0 && i < directory_count(&directory); i++)
+        result = tree_keep(file, &directory_entries(&directory)[i].tree);
+    directory_free(&directory);
+    return result ?: tree_keep(file, &tree);
 }
 
-uint64_t directory_bytes(const struct directory *directory)
+uint64_t directory_pages(const struct directory *directory)
 {
     uint64_t pages = 0;
     for (size_t i = 0; i < directory_count(directory); i++)
         pages += directory_entries(directory)[i].tree.pages;
-    return pages * PAGE_BYTES;
+    return pages;
+}
+
+uint64_t directory_pages_of(const struct directory *directory, uint64_t owner)
+{
+    const struct directory_entry *entries = directory_entries(directory);
+    uint64_t pages = 0;
+    for (size_t i = position_of(directory, (struct space_name){ .owner = owner });
+         i < directory_count(directory) && entries[i].name.owner == owner; i++)
+        pages += entries[i].tree.pages;
+    return pages;
 }

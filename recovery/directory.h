@@ -37,12 +37,17 @@ static inline size_t directory_count(const struct directory *directory)
 /* Or NULL. */
 struct directory_entry *directory_find(const struct directory *directory, struct space_name name);
 
+/* The entry, added empty if there is none; or NULL. It must have pages before the next write. */
+struct directory_entry *directory_add(struct directory *directory, struct space_name name);
+void directory_drop(struct directory *directory, uint64_t owner);
+
 /* Writes the frozen pages of these pagers, and all that leads to them; updates directory->tree. */
 int directory_write(struct directory *directory, struct pagefile *file, struct pager *const *pagers,
                     size_t pager_count);
 
-/* Calls pagefile_keep() for every page of the part. */
-int directory_keep(const struct directory *directory, struct pagefile *file);
+/* Calls pagefile_keep() for every page of the part that `tree` stands for. */
+int directory_keep(struct pagefile *file, struct tree tree);
 
-/* The size of all spaces. */
-uint64_t directory_bytes(const struct directory *directory);
+/* The size of all spaces, and of one owner's. */
+uint64_t directory_pages(const struct directory *directory);
+uint64_t directory_pages_of(const struct directory *directory, uint64_t owner);

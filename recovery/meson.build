@@ -1,7 +1,13 @@
+recovery_sources = files(
+  # Pages
+  'pagefile.c', 'places.c', 'segment.c', 'tree.c', 'directory.c', 'image.c', 'prefetch.c',
+  # The folder
+  'catalog.c', 'contents.c', 'history.c', 'pins.c', 'store.c', 'view.c',
+  'commit.c',
+)
 recovery_dependencies = [base, net, state, dependency('libpmem'), dependency('libpmemobj'),
                          libxxhash]
 recovery = declare_dependency(
-  link_with: static_library('recovery', 'catalog.c', 'commit.c', 'directory.c', 'image.c',
-                            'pagefile.c', 'store.c', 'tree.c', dependencies: recovery_dependencies),
+  link_with: static_library('recovery', recovery_sources, dependencies: recovery_dependencies),
   dependencies: recovery_dependencies,
 )

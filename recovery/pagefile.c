@@ -1,120 +1,73 @@
 #include "recovery/pagefile.h"
 
-#include <libpmem.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
+#if __has_include(<xxh_x86dispatch.h>) && defined(__x86_64__)
+#include <xxh_x86dispatch.h> /* the same values, from the widest vectors that the CPU has */
+#endif
 
-#include "base/buffer.h"
 #include "base/error.h"
-#include "base/fault.h"
 #include "base/files.h"
-#include "state/pager.h"
+#include "recovery/places.h"
+#include "recovery/segment.h"
+#include "state/frames.h"
 
-/* Files double from 1 MiB to 256 MiB, so that small state stays small. */
-enum { SEGMENT_BITS = 16, FIRST_SEGMENT_BITS = 8, SEGMENTS_MAX = 1 << 16 };
+_Static_assert((int)PAGE_BATCH <= (int)SEGMENT_RUN_MAX, "a batch may be one run");
 
-struct segment {
-    char *pages;
-    bool is_pmem;
-    uint32_t unsynced_from, unsynced_to; /* pages */
-    uint64_t taken[];                    /* a bit for each page */
-};
+/* A steady job's files hold a little over twice what it keeps, at most. */
+enum { SHRINK_RATIO = 3, SHRINK_PAGES_MIN = 4096 };
 
 struct pagefile {
     struct path folder;
-    struct segment *segments[SEGMENTS_MAX];
-    atomic_uint count;
-    uint64_t search_from;  /* no place before this one is free; counted from 0 */
-    struct buffer retired; /* of uint64_t places */
+    struct places places;
     uint64_t pages_written;
+    uint64_t pages_held; /* the most that were in use since room was last given back */
+    atomic_uint count;
+    struct segment segments[FILES_MAX];
 };
 
-static size_t pages_in(uint64_t segment)
+static int segment_path(const char *folder, uint64_t number, struct path *path)
 {
-    return (size_t)1 << MIN(FIRST_SEGMENT_BITS + segment, SEGMENT_BITS);
+    return path_format(path, "%s/pages-%05lu", folder, number);
 }
 
-static uint64_t segment_of(uint64_t place)
+/* Returns 1, or 0 if there is no next file. */
+static int open_next(struct pagefile *file, bool writable)
 {
-    return (place - 1) >> SEGMENT_BITS;
-}
-
-static size_t page_of(uint64_t place)
-{
-    return (place - 1) % (1 << SEGMENT_BITS);
-}
-
-static int segment_path(const char *folder, uint64_t segment, struct path *path)
-{
-    return path_format(path, "%s/pages-%05lu", folder, segment);
-}
-
-static int check_size(const char *path, size_t bytes)
-{
-    struct stat status;
-    if (stat(path, &status) < 0)
-        return error_errno("cannot open %s", path);
-    if ((size_t)status.st_size != bytes)
-        return error_set(EBADMSG, "%s is damaged: it has %zu bytes, not %zu", path,
-                         (size_t)status.st_size, bytes);
-    return 0;
-}
-
-static int map_segment(struct pagefile *file, const char *path)
-{
-    size_t pages = pages_in(file->count), length;
-    int is_pmem;
-    TRY(check_size(path, pages * PAGE_BYTES));
-    char *mapped = pmem_map_file(path, 0, 0, 0, &length, &is_pmem);
-    if (!mapped)
-        return error_errno("cannot map %s", path);
-    struct segment *segment = calloc(1, sizeof *segment + pages / 8);
-    if (!segment) {
-        pmem_unmap(mapped, length);
-        return error_no_memory();
+    struct path path;
+    struct segment *segment = &file->segments[file->count];
+    TRY(segment_path(file->folder.text, file->count, &path));
+    int found = segment_open(segment, path.text, pages_in_file(file->count), writable);
+    if (found > 0 && places_add_file(&file->places) < 0)
+        found = error_code();
+    if (found <= 0) {
+        segment_close(segment);
+        return found;
     }
-    segment->pages = mapped;
-    segment->is_pmem = is_pmem;
-    file->segments[file->count] = segment;
+    file->pages_held += segment_allocated(segment);
     file->count++;
-    return 0;
+    return 1;
 }
 
-/* All of its blocks are allocated now, because a full disk under a mapping would be SIGBUS. */
 static int add_segment(struct pagefile *file)
 {
-    struct path draft, path;
-    if (file->count == SEGMENTS_MAX)
+    struct path path;
+    if (file->count == FILES_MAX)
         return error_set(ENOSPC, "%s has reached its limit of 16 TiB", file->folder.text);
-    TRY(path_format(&draft, "%s/pages.new", file->folder.text));
     TRY(segment_path(file->folder.text, file->count, &path));
-    size_t length = pages_in(file->count) * PAGE_BYTES;
-    unlink(draft.text);
-    void *mapped =
-        pmem_map_file(draft.text, length, PMEM_FILE_CREATE | PMEM_FILE_EXCL, 0600, NULL, NULL);
-    if (!mapped)
-        return error_errno("cannot create %s", path.text);
-    pmem_unmap(mapped, length);
-    TRY(file_install(draft.text, path.text, file->folder.text));
-    return map_segment(file, path.text);
+    TRY(segment_create(path.text, pages_in_file(file->count), file->folder.text));
+    return open_next(file, true) ?: error_set(ENOENT, "%s has vanished", path.text);
 }
 
-static int map_existing(struct pagefile *file, const char *folder)
+static int open_existing(struct pagefile *file, const char *folder, bool writable)
 {
     TRY(path_format(&file->folder, "%s", folder));
-    while (file->count < SEGMENTS_MAX) {
-        struct path path;
-        TRY(segment_path(file->folder.text, file->count, &path));
-        int found = path_exists(path.text);
-        if (found <= 0)
-            return found;
-        TRY(map_segment(file, path.text));
-    }
-    return 0;
+    int found = 1;
+    while (found > 0 && file->count < FILES_MAX)
+        found = open_next(file, writable);
+    return found;
 }
 
 int pagefile_exists(const char *folder)
@@ -124,10 +77,10 @@ int pagefile_exists(const char *folder)
     return path_exists(path.text);
 }
 
-struct pagefile *pagefile_open(const char *folder)
+struct pagefile *pagefile_open(const char *folder, bool writable)
 {
     struct pagefile *file = calloc(1, sizeof *file);
-    if ((file ? map_existing(file, folder) : error_no_memory()) < 0) {
+    if ((file ? open_existing(file, folder, writable) : error_no_memory()) < 0) {
         pagefile_close(file);
         return NULL;
     }
@@ -138,11 +91,9 @@ void pagefile_close(struct pagefile *file)
 {
     if (!file)
         return;
-    for (unsigned i = 0; i < file->count; i++) {
-        pmem_unmap(file->segments[i]->pages, pages_in(i) * PAGE_BYTES);
-        free(file->segments[i]);
-    }
-    buffer_free(&file->retired);
+    for (unsigned i = 0; i < file->count; i++)
+        segment_close(&file->segments[i]);
+    places_close(&file->places);
     free(file);
 }
 
@@ -153,95 +104,88 @@ uint64_t page_checksum(const void *page)
 
 static int damaged(const struct pagefile *file, struct page_ref ref)
 {
-    struct path path;
-    TRY(segment_path(file->folder.text, segment_of(ref.place), &path));
-    return error_set(EBADMSG, "%s: page %zu of the snapshot is damaged", path.text,
-                     page_of(ref.place));
+    return error_set(EBADMSG, "%s: page %zu of the snapshot is damaged",
+                     file->segments[place_file(ref.place)].path, place_page(ref.place));
 }
 
-static int check_place(const struct pagefile *file, struct page_ref ref)
+int pagefile_check_place(const struct pagefile *file, struct page_ref ref)
 {
     unsigned count = file->count;
-    if (segment_of(ref.place) < count)
-        return page_of(ref.place) < pages_in(segment_of(ref.place)) ? 0 : damaged(file, ref);
-    /* Files after a gap are not mapped, so it is the gap that the user must fill. */
+    if (place_file(ref.place) < count)
+        return place_page(ref.place) < pages_in_file(place_file(ref.place)) ? 0
+                                                                            : damaged(file, ref);
+    /* Files after a gap are not opened, so it is the gap that the user must fill. */
     struct path path;
     TRY(segment_path(file->folder.text, count, &path));
     return error_set(EBADMSG, "%s is missing, and the snapshot needs it", path.text);
 }
 
+/* How many of these places follow each other in one file. */
+static size_t run_length(const struct page_ref *refs, size_t count)
+{
+    size_t length = 1;
+    count = MIN(count, pages_in_file(place_file(refs->place)) - place_page(refs->place));
+    while (length < count && refs[length].place == refs->place + length)
+        length++;
+    return length;
+}
+
+int pagefile_read_batch(const struct pagefile *file, const struct page_ref *refs,
+                        char *const *pages, size_t count)
+{
+    for (size_t i = 0, length; i < count; i += length) {
+        TRY(pagefile_check_place(file, refs[i]));
+        length = run_length(refs + i, count - i);
+        TRY(segment_read(&file->segments[place_file(refs[i].place)], place_page(refs[i].place),
+                         pages + i, length));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (page_checksum(pages[i]) != refs[i].checksum)
+            return damaged(file, refs[i]);
+    return 0;
+}
+
 int pagefile_read(const struct pagefile *file, struct page_ref ref, void *page)
 {
-    if (!ref.place) {
-        memset(page, 0, PAGE_BYTES);
-        return 0;
-    }
-    TRY(check_place(file, ref));
-    const struct segment *segment = file->segments[segment_of(ref.place)];
-    memcpy(page, segment->pages + page_of(ref.place) * PAGE_BYTES, PAGE_BYTES);
-    return page_checksum(page) == ref.checksum ? 0 : damaged(file, ref);
+    if (ref.place)
+        return pagefile_read_batch(file, &ref, &(char *){ page }, 1);
+    memset(page, 0, PAGE_BYTES);
+    return 0;
 }
 
-static uint64_t *taken_word(struct pagefile *file, uint64_t place)
-{
-    return &file->segments[segment_of(place)]->taken[page_of(place) / 64];
-}
-
-static uint64_t taken_bit(uint64_t place)
-{
-    return UINT64_C(1) << page_of(place) % 64;
-}
-
-/* The lowest free place, which keeps the files compact. */
 static int take_place(struct pagefile *file, uint64_t *place)
 {
-    for (;;) {
-        uint64_t first = file->search_from / 64 * 64 + 1;
-        if (segment_of(first) == file->count)
-            TRY(add_segment(file));
-        if (page_of(first) >= pages_in(segment_of(first))) {
-            file->search_from = (segment_of(first) + 1) << SEGMENT_BITS;
-            continue;
-        }
-        uint64_t *word = taken_word(file, first);
-        if (~*word) {
-            *place = first + (uint64_t)__builtin_ctzll(~*word);
-            *word |= taken_bit(*place);
-            return 0;
-        }
-        file->search_from = first + 63;
+    while (!(*place = places_first_free(&file->places)))
+        TRY(add_segment(file));
+    places_take(&file->places, *place);
+    return 0;
+}
+
+int pagefile_write_batch(struct pagefile *file, const char *const *pages, struct page_ref *refs,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        TRY(take_place(file, &refs[i].place));
+        refs[i].checksum = page_checksum(pages[i]);
     }
+    for (size_t i = 0, length; i < count; i += length) {
+        length = run_length(refs + i, count - i);
+        TRY(segment_write(&file->segments[place_file(refs[i].place)], place_page(refs[i].place),
+                          pages + i, length));
+    }
+    file->pages_written += count;
+    return 0;
 }
 
 int pagefile_write(struct pagefile *file, const void *page, struct page_ref *ref)
 {
-    if ((errno = fault_reach(FAULT_PAGE_WRITE)))
-        return error_errno("cannot write the pages in %s", file->folder.text);
-    TRY(take_place(file, &ref->place));
-    ref->checksum = page_checksum(page);
-    struct segment *segment = file->segments[segment_of(ref->place)];
-    uint32_t at = (uint32_t)page_of(ref->place);
-    if (segment->is_pmem) {
-        pmem_memcpy_nodrain(segment->pages + (size_t)at * PAGE_BYTES, page, PAGE_BYTES);
-    } else {
-        memcpy(segment->pages + (size_t)at * PAGE_BYTES, page, PAGE_BYTES);
-        segment->unsynced_from = segment->unsynced_to ? MIN(segment->unsynced_from, at) : at;
-        segment->unsynced_to = MAX(segment->unsynced_to, at + 1);
-    }
-    file->pages_written++;
-    return 0;
+    return pagefile_write_batch(file, &(const char *){ page }, ref, 1);
 }
 
 int pagefile_sync(struct pagefile *file)
 {
-    pmem_drain();
-    for (unsigned i = 0; i < file->count; i++) {
-        struct segment *segment = file->segments[i];
-        size_t from = segment->unsynced_from, to = segment->unsynced_to;
-        if (to && pmem_msync(segment->pages + from * PAGE_BYTES, (to - from) * PAGE_BYTES) < 0)
-            return error_errno("cannot sync the pages in %s", file->folder.text);
-        segment->unsynced_from = segment->unsynced_to = 0;
-    }
+    for (unsigned i = 0; i < file->count; i++)
+        TRY(segment_sync(&file->segments[i]));
     return 0;
 }
 
@@ -250,34 +194,48 @@ uint64_t pagefile_pages_written(const struct pagefile *file)
     return file->pages_written;
 }
 
+uint64_t pagefile_pages_taken(const struct pagefile *file)
+{
+    return file->places.taken;
+}
+
+uint64_t pagefile_place_count(const struct pagefile *file)
+{
+    return place_rank(place_at(file->count, 0));
+}
+
 void pagefile_free_all(struct pagefile *file)
 {
-    for (unsigned i = 0; i < file->count; i++)
-        memset(file->segments[i]->taken, 0, pages_in(i) / 8);
-    file->retired.length = 0;
-    file->search_from = 0;
+    places_free_all(&file->places);
 }
 
 int pagefile_keep(struct pagefile *file, struct page_ref ref)
 {
-    TRY(check_place(file, ref));
-    *taken_word(file, ref.place) |= taken_bit(ref.place);
-    return 0;
+    TRY(pagefile_check_place(file, ref));
+    if (places_is_taken(&file->places, ref.place))
+        return 0;
+    places_take(&file->places, ref.place);
+    return 1;
 }
 
-int pagefile_retire(struct pagefile *file, struct page_ref ref)
+static void release_free_runs(struct pagefile *file, unsigned number)
 {
-    if (ref.place)
-        buffer_append(&file->retired, &ref.place, sizeof ref.place);
-    return buffer_check(&file->retired);
-}
-
-void pagefile_free_retired(struct pagefile *file)
-{
-    const uint64_t *places = (const uint64_t *)file->retired.data;
-    for (size_t i = 0; i < file->retired.length / sizeof *places; i++) {
-        *taken_word(file, places[i]) &= ~taken_bit(places[i]);
-        file->search_from = MIN(file->search_from, places[i] - 1);
+    size_t pages = pages_in_file(number);
+    for (size_t from = 0, to = 0; from < pages; from = ++to) {
+        while (to < pages && !places_is_taken(&file->places, place_at(number, to)))
+            to++;
+        if (to > from)
+            segment_release(&file->segments[number], from, to - from);
     }
-    file->retired.length = 0;
+}
+
+void pagefile_shrink(struct pagefile *file)
+{
+    uint64_t in_use = file->places.taken;
+    file->pages_held = MAX(file->pages_held, in_use);
+    if (file->pages_held < in_use * SHRINK_RATIO + SHRINK_PAGES_MIN)
+        return;
+    for (unsigned i = 0; i < file->count; i++)
+        release_free_runs(file, i);
+    file->pages_held = in_use;
 }

@@ -27,4 +27,13 @@ struct commit_record {
     struct snapshot_id id;
     uint64_t ending;
     uint64_t totals[RECORD_TOTALS]; /* the engine's counters, summed over the nodes */
+    uint64_t chosen_in;             /* the incarnation that committed it, or went back to it */
+    uint64_t job;                   /* a hash of what the job computed */
+    int64_t time;                   /* of its cut, in milliseconds since 1970; 0 if unknown */
 };
+
+/* Whether `a` overrules `b`. Going back to an older snapshot overrules all that came before. */
+static inline bool record_is_later(const struct commit_record *a, const struct commit_record *b)
+{
+    return a->chosen_in != b->chosen_in ? a->chosen_in > b->chosen_in : a->id.number > b->id.number;
+}

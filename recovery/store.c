@@ -7,48 +7,68 @@
 
 #include "base/fault.h"
 #include "base/files.h"
-#include "recovery/image.h"
+#include "recovery/pins.h"
+#include "recovery/prefetch.h"
 
-/* What may come next, besides a restore. A step that fails half-way leaves nothing else. */
-enum step { STEP_NONE, STEP_PREPARE, STEP_COMMIT };
+/* What may come next, besides a new choice. A step that fails half-way leaves nothing else. */
+enum step { STEP_NONE, STEP_SETTLE, STEP_PREPARE, STEP_COMMIT };
+
+/* Finding free places reads every page table, so it waits until the files have grown this part. */
+enum { GROWTH_SHARE = 8 };
 
 struct store {
+    struct store_config config;
     struct path folder;
     struct catalog *catalog;
-    struct catalog_contents contents;
+    struct pins pins;
+    struct catalog_contents contents, next;
     struct pagefile *file;
     struct image image;
+    struct prefetch prefetch;
     struct directory directory; /* of the newest snapshot, committed or not */
-    bool free_space_known;
+    uint64_t collect_at;        /* pages taken; 0 while it is unknown which are free */
+    uint64_t dropped_after;     /* a kept snapshot with spaces that later ones lack, or 0 */
     enum step next_step;
 };
 
-/* Until its first snapshot a folder holds nothing that another job or run could destroy. */
-static bool is_empty(const struct catalog_contents *contents)
+int store_check_node(const struct catalog_contents *found, const struct store_config *config)
 {
-    return contents->commit.id.number == 0 && contents->prepared_id.number == 0;
+    if (history_is_empty(&found->history) ||
+        (found->node == config->node && found->node_count == config->node_count))
+        return 0;
+    return error_set(EINVAL,
+                     "%s was written by node %u of %u, and this is node %u of %u; "
+                     "a job must resume on the same nodes",
+                     config->folder, found->node, found->node_count, config->node,
+                     config->node_count);
 }
 
-static int check_identity(struct store *store, struct job_identity wanted)
+const struct snapshot *store_find(const struct history *history, uint64_t number,
+                                  const char *folder)
+{
+    const struct snapshot *snapshot = history_find(history, number);
+    if (snapshot)
+        return snapshot;
+    struct buffer kept = { 0 };
+    for (size_t i = history->count; i-- > 0;)
+        buffer_printf(&kept, "%lu%s", history->kept[i].record.id.number, i ? ", " : "");
+    error_record(EINVAL, "%s does not keep snapshot %lu; it has %s", folder, number,
+                 history->count ? buffer_text(&kept) : "none");
+    buffer_free(&kept);
+    return NULL;
+}
+
+static int claim(struct store *store)
 {
     struct catalog_contents *contents = &store->contents;
-    struct job_identity found = contents->identity;
-    const char *folder = store->folder.text;
-    bool empty = is_empty(contents);
-    if (!empty && found.job != wanted.job)
-        return error_set(EINVAL,
-                         "%s holds the state of a different job; run that job, or give "
-                         "this one another --state folder",
-                         folder);
-    if (!empty && (found.node != wanted.node || found.node_count != wanted.node_count))
-        return error_set(EINVAL,
-                         "%s was written by node %u of %u, and this is node %u of %u; "
-                         "a job must resume on the same nodes",
-                         folder, found.node, found.node_count, wanted.node, wanted.node_count);
-    if (!contents->version && getrandom(&contents->folder_id, sizeof contents->folder_id, 0) < 0)
+    TRY(store_check_node(contents, &store->config));
+    contents->node = store->config.node;
+    contents->node_count = store->config.node_count;
+    if (contents->version)
+        return 0;
+    if (getrandom(&contents->folder_id, sizeof contents->folder_id, 0) < 0)
         return error_errno("cannot get random bytes");
-    contents->version = FORMAT_VERSION;
-    contents->identity = wanted;
+    contents->writer = contents->folder_id;
     return 0;
 }
 
@@ -60,37 +80,50 @@ static void warn_if_volatile(const char *folder, const struct notices *notices)
         notice(notices, "%s is in volatile memory: it survives a crash, but not a reboot", folder);
 }
 
-static int attach(struct store *store, const char *folder, struct job_identity identity)
+static int attach(struct store *store, const struct store_config *config)
 {
+    const char *folder = config->folder;
+    store->pins.fd = -1;
     TRY(path_format(&store->folder, "%s", folder));
+    store->config = *config;
+    store->config.folder = store->folder.text;
     TRY(folder_make(folder, 0700));
     store->catalog = catalog_open(folder, &store->contents);
     if (!store->catalog)
         return error_code();
-    TRY(check_identity(store, identity));
-    store->file = pagefile_open(folder);
+    TRY(pins_open(&store->pins, folder, true));
+    TRY(claim(store));
+    store->file = pagefile_open(folder, true);
     return store->file ? 0 : error_code();
 }
 
-struct store *store_open(const char *folder, struct job_identity identity,
-                         const struct notices *notices)
+struct store *store_open(const struct store_config *config)
 {
     struct store *store = calloc(1, sizeof *store);
-    if ((store ? attach(store, folder, identity) : error_no_memory()) < 0) {
+    if ((store ? attach(store, config) : error_no_memory()) < 0) {
         store_close(store);
         return NULL;
     }
-    warn_if_volatile(folder, notices);
+    warn_if_volatile(config->folder, &config->notices);
     return store;
+}
+
+static void close_choice(struct store *store)
+{
+    prefetch_close(&store->prefetch);
+    image_close(&store->image);
+    directory_free(&store->directory);
+    store->collect_at = 0;
+    store->next_step = STEP_NONE;
 }
 
 void store_close(struct store *store)
 {
     if (!store)
         return;
-    image_close(&store->image);
-    directory_free(&store->directory);
+    close_choice(store);
     pagefile_close(store->file);
+    pins_close(&store->pins);
     catalog_close(store->catalog);
     free(store);
 }
@@ -100,10 +133,18 @@ const struct catalog_contents *store_contents(const struct store *store)
     return &store->contents;
 }
 
-static int save(struct store *store, const struct catalog_contents *contents, enum step next_step)
+/* Makes `next` the contents, less the old snapshots that nobody wants. */
+static int save(struct store *store, enum step next_step)
 {
-    TRY(catalog_save(store->catalog, contents));
-    store->contents = *contents;
+    struct history *history = &store->next.history;
+    pins_enter(&store->pins);
+    for (size_t i = history->count; i-- > store->config.keep;)
+        if (!pins_are_holding(&store->pins, history->kept[i].record.id.number))
+            history_forget(history, i);
+    int result = catalog_save(store->catalog, &store->next);
+    pins_leave(&store->pins);
+    TRY(result);
+    store->contents = store->next;
     store->next_step = next_step;
     return 0;
 }
@@ -116,102 +157,150 @@ static int begin_step(struct store *store, enum step step)
     return 0;
 }
 
-static void commit_prepared_part(struct catalog_contents *contents,
-                                 const struct commit_record *commit)
+static int go_back(struct store *store, const struct store_choice *choice)
 {
-    contents->commit = *commit;
-    contents->committed = contents->prepared;
-    contents->prepared_id = (struct snapshot_id){ 0 };
-    contents->prepared = (struct tree){ 0 };
-}
-
-/*
- * A prepared part that is not chosen stays until the next replaces it. This restart may yet fail,
- * because the node that has its commit record came with an old copy of its folder.
- */
-static int choose(const struct store *store, struct catalog_contents *contents,
-                  const struct commit_record *commit)
-{
-    if (snapshot_same(commit->id, contents->commit.id))
-        return 0;
-    if (!commit->id.number || !snapshot_same(commit->id, contents->prepared_id))
-        return error_set(EBADMSG,
-                         "%s lacks its part of snapshot %lu, which is committed; put back this "
-                         "node's state folder",
-                         store->folder.text, commit->id.number);
-    commit_prepared_part(contents, commit);
+    struct history *history = &store->next.history;
+    const struct snapshot *older = store_find(history, choice->back_to, store->folder.text);
+    if (!older)
+        return error_code();
+    struct commit_record record = older->record;
+    record.chosen_in = choice->incarnation;
+    history_follow(history, &record);
     return 0;
 }
 
-int store_restore(struct store *store, const struct commit_record *commit, uint64_t incarnation,
-                  uint64_t members)
+int store_choose(struct store *store, const struct store_choice *choice,
+                 struct commit_record *chosen)
 {
-    struct catalog_contents next = store->contents;
-    store->next_step = STEP_NONE;
-    TRY(choose(store, &next, commit));
-    if (!is_empty(&next) && next.members != members)
+    struct catalog_contents *next = &store->next;
+    close_choice(store);
+    *next = store->contents;
+    if (!history_follow(&next->history, &choice->newest))
+        return error_set(EBADMSG,
+                         "%s lacks its part of snapshot %lu, which is committed; put back this "
+                         "node's state folder",
+                         store->folder.text, choice->newest.id.number);
+    if (!history_is_empty(&next->history) && next->members != choice->members)
         return error_set(EBADMSG,
                          "%s and the other nodes' state folders are not from the same run; "
                          "one of them was lost or replaced",
                          store->folder.text);
-    next.incarnation = incarnation;
-    next.members = members;
+    if (choice->back_to && choice->back_to != choice->newest.id.number)
+        TRY(go_back(store, choice));
+    next->incarnation = choice->incarnation;
+    next->members = choice->members;
 
-    image_close(&store->image);
-    directory_free(&store->directory);
-    store->free_space_known = false;
-    TRY(image_open(&store->image, store->file, next.committed));
-    TRY(directory_load(&store->directory, store->file, next.committed));
+    const struct snapshot *snapshot = history_newest(&next->history);
+    *chosen = snapshot->record;
+    TRY(image_open(&store->image, store->file, snapshot->directory));
+    TRY(directory_load(&store->directory, store->file, snapshot->directory));
+    store->next_step = STEP_SETTLE;
+    return 0;
+}
+
+struct image *store_image(struct store *store)
+{
+    return &store->image;
+}
+
+int store_settle(struct store *store)
+{
+    TRY(begin_step(store, STEP_SETTLE));
     fault_reach(FAULT_RESTORING);
-    TRY(save(store, &next, STEP_PREPARE));
+    TRY(save(store, STEP_PREPARE));
     fault_reach(FAULT_RESTORED);
     return 0;
 }
 
-struct archive *store_archive(struct store *store)
+void store_drop(struct store *store, uint64_t owner)
 {
-    return &store->image.archive;
+    image_drop(&store->image, owner);
+    directory_drop(&store->directory, owner);
+    store->dropped_after = history_newest(&store->contents.history)->record.id.number;
+}
+
+int store_prefetch(struct store *store, struct waker *waker)
+{
+    return prefetch_start(&store->prefetch, &store->image, waker);
+}
+
+int store_check(const struct store *store)
+{
+    return prefetch_check(&store->prefetch);
+}
+
+/* Returns how many of the kept snapshots it got through. If not all, the error says why. */
+static size_t keep_pages(struct store *store)
+{
+    const struct history *history = &store->contents.history;
+    size_t done = 0;
+    pagefile_free_all(store->file);
+    while (done < history->count && directory_keep(store->file, history->kept[done].directory) == 0)
+        done++;
+    return done;
+}
+
+int store_collect(struct store *store)
+{
+    if (pagefile_pages_taken(store->file) < store->collect_at)
+        return 0;
+    TRY(begin_step(store, STEP_PREPARE));
+    for (size_t failed; (failed = keep_pages(store)) < store->contents.history.count;) {
+        if (failed == 0 || error_code() != -EBADMSG)
+            return error_code();
+        notice(&store->config.notices, "%s; only the older snapshot %lu had it, and is given up",
+               error_last()->message, store->contents.history.kept[failed].record.id.number);
+        history_forget(&store->next.history, failed);
+        TRY(save(store, STEP_NONE));
+    }
+    pagefile_shrink(store->file);
+    uint64_t taken = pagefile_pages_taken(store->file);
+    store->collect_at = taken + taken / GROWTH_SHARE + 1;
+    store->next_step = STEP_PREPARE;
+    return 0;
 }
 
 int store_prepare(struct store *store, struct snapshot_id id, struct pager *const *pagers,
                   size_t pager_count)
 {
+    TRY(store_collect(store));
     TRY(begin_step(store, STEP_PREPARE));
-    /* Put off until now, since it takes time that grows with the state. */
-    if (!store->free_space_known) {
-        pagefile_free_all(store->file);
-        TRY(directory_keep(&store->directory, store->file));
-        store->free_space_known = true;
-    }
     TRY(directory_write(&store->directory, store->file, pagers, pager_count));
     TRY(pagefile_sync(store->file));
 
-    struct catalog_contents next = store->contents;
-    next.prepared_id = id;
-    next.prepared = store->directory.tree;
+    store->next.history.prepared_id = id;
+    store->next.history.prepared = store->directory.tree;
     fault_reach(FAULT_PREPARING);
-    TRY(save(store, &next, STEP_COMMIT));
+    TRY(save(store, STEP_COMMIT));
     fault_reach(FAULT_PREPARED);
     return 0;
 }
 
 int store_commit(struct store *store, const struct commit_record *commit)
 {
-    struct catalog_contents next = store->contents;
     TRY(begin_step(store, STEP_COMMIT));
-    if (!snapshot_same(commit->id, next.prepared_id))
+    if (!snapshot_same(commit->id, store->next.history.prepared_id))
         return error_set(EPROTO, "%s: snapshot %lu is not the one that was prepared",
                          store->folder.text, commit->id.number);
-    commit_prepared_part(&next, commit);
-    TRY(save(store, &next, STEP_PREPARE));
+    history_follow(&store->next.history, commit);
+    store->next.failure = 0;
+    TRY(save(store, STEP_PREPARE));
     fault_reach(FAULT_COMMITTED);
-    pagefile_free_retired(store->file);
+    if (store->dropped_after && !history_find(&store->contents.history, store->dropped_after))
+        store->collect_at = store->dropped_after = 0;
     return 0;
+}
+
+int store_note_failure(struct store *store, int errnum)
+{
+    store->next = store->contents;
+    store->next.failure = (uint64_t)errnum;
+    return save(store, STEP_NONE);
 }
 
 uint64_t store_state_bytes(const struct store *store)
 {
-    return directory_bytes(&store->directory);
+    return directory_pages(&store->directory) * PAGE_BYTES;
 }
 
 uint64_t store_bytes_written(const struct store *store)

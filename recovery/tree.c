@@ -3,31 +3,23 @@
 #include "base/error.h"
 #include "state/pager.h"
 
-enum { FANOUT = PAGE_BYTES / sizeof(struct page_ref), FANOUT_BITS = 8 };
-_Static_assert(FANOUT == 1 << FANOUT_BITS, "a node is one page");
-
-/* How many pages a node of this height covers. */
-static uint64_t span_of(uint32_t height)
-{
-    return UINT64_C(1) << (FANOUT_BITS * height);
-}
+_Static_assert(TREE_FANOUT * sizeof(struct page_ref) == PAGE_BYTES, "a node is one page");
 
 static int update(struct pagefile *file, struct page_ref *ref, uint32_t height,
                   const struct tree_leaf *leaves, size_t count)
 {
-    TRY(pagefile_retire(file, *ref));
     if (height == 0) {
         *ref = leaves->ref;
         return 0;
     }
-    struct page_ref node[FANOUT];
-    uint64_t span = span_of(height - 1);
+    struct page_ref node[TREE_FANOUT];
+    uint64_t span = tree_span(height - 1);
     TRY(pagefile_read(file, *ref, node));
     for (size_t from = 0, to = 0; from < count; from = to) {
         uint64_t child = leaves[from].page / span;
         while (to < count && leaves[to].page / span == child)
             to++;
-        TRY(update(file, &node[child % FANOUT], height - 1, leaves + from, to - from));
+        TRY(update(file, &node[child % TREE_FANOUT], height - 1, leaves + from, to - from));
     }
     return pagefile_write(file, node, ref);
 }
@@ -38,8 +30,8 @@ int tree_update(struct pagefile *file, struct tree *tree, const struct tree_leaf
     if (count == 0)
         return 0;
     tree->pages = MAX(tree->pages, leaves[count - 1].page + 1);
-    for (; span_of(tree->height) < tree->pages; tree->height++) {
-        struct page_ref node[FANOUT] = { tree->root };
+    for (; tree_span(tree->height) < tree->pages; tree->height++) {
+        struct page_ref node[TREE_FANOUT] = { tree->root };
         if (tree->root.place)
             TRY(pagefile_write(file, node, &tree->root));
     }
@@ -53,10 +45,10 @@ static int list(const struct pagefile *file, struct page_ref ref, uint32_t heigh
         *refs = ref;
         return 0;
     }
-    struct page_ref node[FANOUT];
-    uint64_t span = span_of(height - 1);
+    struct page_ref node[TREE_FANOUT];
+    uint64_t span = tree_span(height - 1);
     TRY(pagefile_read(file, ref, node));
-    for (uint64_t i = 0; i < FANOUT && i * span < count; i++)
+    for (uint64_t i = 0; i < TREE_FANOUT && i * span < count; i++)
         if (node[i].place)
             TRY(list(file, node[i], height - 1, refs + i * span, count - i * span));
     return 0;
@@ -69,14 +61,13 @@ int tree_list(const struct pagefile *file, const struct tree *tree, struct page_
 
 static int keep(struct pagefile *file, struct page_ref ref, uint32_t height)
 {
-    if (!ref.place)
-        return 0;
-    TRY(pagefile_keep(file, ref));
-    if (height == 0)
-        return 0;
-    struct page_ref node[FANOUT];
+    /* Snapshots share whole subtrees, and one that is kept already has been gone through. */
+    int is_new = ref.place ? pagefile_keep(file, ref) : 0;
+    if (is_new <= 0 || height == 0)
+        return MIN(is_new, 0);
+    struct page_ref node[TREE_FANOUT];
     TRY(pagefile_read(file, ref, node));
-    for (int i = 0; i < FANOUT; i++)
+    for (int i = 0; i < TREE_FANOUT; i++)
         TRY(keep(file, node[i], height - 1));
     return 0;
 }

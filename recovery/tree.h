@@ -13,12 +13,20 @@ struct tree {
     uint32_t height; /* 0 if the root is page 0 itself */
 };
 
+enum { TREE_FANOUT_BITS = 8, TREE_FANOUT = 1 << TREE_FANOUT_BITS };
+
+/* How many pages a node of this height covers. */
+static inline uint64_t tree_span(uint32_t height)
+{
+    return UINT64_C(1) << (TREE_FANOUT_BITS * height);
+}
+
 struct tree_leaf {
     uint32_t page;
     struct page_ref ref;
 };
 
-/* Sets leaves, given in rising order. Writes new nodes, and retires all that is replaced. */
+/* Sets leaves, given in rising order. Writes new nodes, and leaves the old tree whole. */
 int tree_update(struct pagefile *file, struct tree *tree, const struct tree_leaf *leaves,
                 size_t count);
 

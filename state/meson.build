@@ -1,5 +1,5 @@
 state = declare_dependency(
-  link_with: static_library('state', 'heap.c', 'map.c', 'pager.c', 'space.c', 'timers.c',
+  link_with: static_library('state', 'budget.c', 'frames.c', 'heap.c', 'map.c', 'pager.c', 'space.c', 'timers.c',
                             dependencies: base),
   dependencies: base,
 )

@@ -3,15 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    SLAB_FRAMES = 256,
-    COPIES_MIN = 1024, /* 4 MiB; a large state may copy a quarter of itself */
-};
-
-struct slab {
-    struct slab *older;
-    _Alignas(64) char frames[SLAB_FRAMES][PAGE_BYTES];
-};
+/* 4 MiB. A large state may copy a quarter of itself, as far as its budget has room. */
+enum { COPIES_MIN = 1024 };
 
 void pager_open(struct pager *pager, struct archive *archive)
 {
@@ -21,41 +14,22 @@ void pager_open(struct pager *pager, struct archive *archive)
 
 void pager_close(struct pager *pager)
 {
-    for (struct slab *slab = pager->slabs, *older; slab; slab = older) {
-        older = slab->older;
-        free(slab);
-    }
+    frames_close(&pager->memory);
     free(pager->dirty.list);
     free(pager->frozen.list);
 }
 
-char *pager_take_frame(struct pager *pager)
+char *pager_bring_in(struct pager *pager, struct stored_space *stored, uint32_t page)
 {
-    char *frame = pager->free_frames;
-    if (frame) {
-        memcpy(&pager->free_frames, frame, sizeof(char *));
-        pager->frames++;
-        return frame;
-    }
-    if (pager->slab_left == 0) {
-        struct slab *slab = aligned_alloc(_Alignof(struct slab), sizeof *slab);
-        if (!slab) {
-            error_no_memory();
-            return NULL;
-        }
-        slab->older = pager->slabs;
-        pager->slabs = slab;
-        pager->slab_left = SLAB_FRAMES;
-    }
-    pager->frames++;
-    return pager->slabs->frames[SLAB_FRAMES - pager->slab_left--];
-}
-
-static void free_frame(struct pager *pager, char *frame)
-{
-    memcpy(frame, &pager->free_frames, sizeof(char *));
-    pager->free_frames = frame;
-    pager->frames--;
+    bool is_new = !stored || page >= stored->pages;
+    if (is_new && pager->account && account_charge(pager->account, 1) < 0)
+        return NULL;
+    char *frame =
+        stored ? stored->fetch(stored, page, &pager->memory) : frames_take(&pager->memory);
+    if (frame && !stored)
+        memset(frame, 0, PAGE_BYTES);
+    pager->frames += frame != NULL;
+    return frame;
 }
 
 static void reclaim(struct pager *pager)
@@ -64,7 +38,8 @@ static void reclaim(struct pager *pager)
     for (; pager->copies > 0 && pager->reclaimed < saved; pager->reclaimed++) {
         const struct change *change = &pager->frozen.list[pager->reclaimed];
         if (change->superseded) {
-            free_frame(pager, change->frame);
+            frames_give(&pager->memory, change->frame);
+            pager->frames--;
             pager->copies--;
         }
     }
@@ -102,11 +77,12 @@ int pager_note_change(struct pager *pager, struct change *change, uint64_t *numb
 {
     TRY(make_room(&pager->dirty));
     if (is_unsaved(pager, *number)) {
-        char *copy = pager_take_frame(pager);
+        char *copy = frames_take(&pager->memory);
         if (!copy)
             return error_code();
         change->frame = memcpy(copy, change->frame, PAGE_BYTES);
         pager->frozen.list[*number - pager->frozen.first].superseded = true;
+        pager->frames++;
         pager->copies++;
     }
     *number = pager->dirty.first + pager->dirty.count;
@@ -125,7 +101,8 @@ int pager_freeze(struct pager *pager)
     pager->dirty = (struct changes){ spent.list, 0, spent.capacity,
                                      pager->frozen.first + pager->frozen.count };
     pager->reclaimed = 0;
-    pager->copies_max = MAX(COPIES_MIN, pager->frames / 4);
+    uint64_t room = pager->account ? account_room(pager->account, pager->frames) : UINT64_MAX;
+    pager->copies_max = MAX(COPIES_MIN, MIN(pager->frames / 4, room));
     pager_saved(pager, 0);
     return 0;
 }

@@ -18,9 +18,11 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "state/budget.h"
+#include "state/frames.h"
 
 /* Stored format. */
-enum { PAGE_BYTES = 4096, SPACE_PAGES_MAX = 1 << 23 };
+enum { SPACE_PAGES_MAX = 1 << 23 };
 
 /* Stored format. Unique in a job, whatever node or worker has the space. */
 struct space_name {
@@ -29,11 +31,16 @@ struct space_name {
     uint32_t part;  /* tells apart the spaces of one group */
 };
 
-/* The pages of a restored snapshot. Each space is asked for by its own thread only. */
+/* A space of a restored snapshot. Only the thread that has opened the space asks for its pages. */
+struct stored_space {
+    uint32_t pages;
+    /* The page, in a frame that is now the caller's; or NULL. Each page is asked for once. */
+    char *(*fetch)(struct stored_space *stored, uint32_t page, struct frames *frames);
+};
+
 struct archive {
-    bool (*holds)(struct archive *archive, struct space_name name);
-    /* A page that was never written loads as zeros. */
-    int (*load)(struct archive *archive, struct space_name name, uint32_t page, void *frame);
+    /* NULL if the snapshot has no such space. */
+    struct stored_space *(*find)(struct archive *archive, struct space_name name);
 };
 
 struct change {
@@ -55,9 +62,8 @@ struct pager {
     size_t reclaimed;    /* entries of `frozen` whose superseded frames are freed */
     size_t copies, copies_max;
     struct archive *archive; /* or NULL */
-    struct slab *slabs;
-    size_t slab_left; /* unused frames in the newest slab */
-    char *free_frames;
+    struct account *account; /* or NULL; may be set once the pager is open */
+    struct frames memory;
     size_t frames; /* in use */
     struct error error;
     _Alignas(8) char zeros[PAGE_BYTES];
@@ -85,7 +91,8 @@ static inline void pager_saved(struct pager *pager, size_t count)
 bool pager_must_wait(struct pager *pager);
 
 /* For spaces and what is built on them. */
-char *pager_take_frame(struct pager *pager);
+/* A frame for a page that has none yet. `stored` may be NULL. */
+char *pager_bring_in(struct pager *pager, struct stored_space *stored, uint32_t page);
 /* Lists `change`, with a copy in place of its frame if change `*number` is frozen and unsaved. */
 int pager_note_change(struct pager *pager, struct change *change, uint64_t *number);
 /* Keeps the thread's latest error, unless there is one already. Returns a page of zeros. */

@@ -2,17 +2,38 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+/* From this many on, slots are mapped, so that those which are never touched cost no time. */
+enum { MAPPED_SLOTS = 1024 };
+
+static struct page_slot *new_slots(uint64_t count)
+{
+    if (count < MAPPED_SLOTS)
+        return calloc(count, sizeof(struct page_slot));
+    void *slots = mmap(NULL, count * sizeof(struct page_slot), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return slots == MAP_FAILED ? NULL : slots;
+}
+
+static void free_slots(struct space *space)
+{
+    if (space->capacity < MAPPED_SLOTS)
+        free(space->pages);
+    else
+        munmap(space->pages, space->capacity * sizeof *space->pages);
+}
 
 void space_open(struct space *space, struct pager *pager, struct space_name name)
 {
     struct archive *archive = pager->archive;
     *space = (struct space){ .pager = pager, .name = name };
-    space->stored = archive && archive->holds(archive, name);
+    space->stored = archive ? archive->find(archive, name) : NULL;
 }
 
 void space_close(struct space *space)
 {
-    free(space->pages);
+    free_slots(space);
     *space = (struct space){ 0 };
 }
 
@@ -23,31 +44,27 @@ static int make_slot(struct space *space, uint64_t page)
     if (page >= SPACE_PAGES_MAX)
         return error_set(EFBIG, "one key group has outgrown its limit of 32 GiB");
     uint64_t count = MAX(page + 1, space->page_count * 2);
-    struct page_slot *pages = realloc(space->pages, count * sizeof *pages);
+    if (space->stored)
+        count = MAX(count, (uint64_t)space->stored->pages * 2);
+    struct page_slot *pages = new_slots(count);
     if (!pages)
         return error_no_memory();
-    memset(pages + space->page_count, 0, (count - space->page_count) * sizeof *pages);
+    if (space->page_count)
+        memcpy(pages, space->pages, space->page_count * sizeof *pages);
+    free_slots(space);
     space->pages = pages;
-    space->page_count = count;
+    space->page_count = space->capacity = count;
     return 0;
 }
 
 static int bring_in(struct space *space, uint64_t page)
 {
-    struct pager *pager = space->pager;
-    TRY(pager_check(pager));
+    TRY(pager_check(space->pager));
     TRY(make_slot(space, page));
-    if (space->pages[page].frame)
-        return 0;
-    char *frame = pager_take_frame(pager);
-    if (!frame)
-        return error_code();
-    if (space->stored)
-        TRY(pager->archive->load(pager->archive, space->name, (uint32_t)page, frame));
-    else
-        memset(frame, 0, PAGE_BYTES);
-    space->pages[page].frame = frame;
-    return 0;
+    struct page_slot *slot = &space->pages[page];
+    if (!slot->frame)
+        slot->frame = pager_bring_in(space->pager, space->stored, (uint32_t)page);
+    return slot->frame ? 0 : error_code();
 }
 
 char *space_fail(struct space *space)

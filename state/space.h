@@ -28,8 +28,9 @@ struct space {
     struct pager *pager;
     struct space_name name;
     struct page_slot *pages;
-    uint64_t page_count; /* of slots, touched or not */
-    bool stored;         /* the restored snapshot has pages of it */
+    uint64_t page_count;         /* of slots, touched or not */
+    uint64_t capacity;           /* the same, but for a space that has failed */
+    struct stored_space *stored; /* in the restored snapshot, or NULL */
 };
 
 void space_open(struct space *space, struct pager *pager, struct space_name name);

@@ -6,6 +6,7 @@
 #include "engine/api/handle.h"
 #include "engine/api/settings.h"
 #include "engine/codegen/generate.h"
+#include "engine/runtime/dry_run.h"
 #include "engine/runtime/member.h"
 #include "engine/runtime/supervisor.h"
 
@@ -53,6 +54,10 @@ static int run(struct job *job, const struct weir_options *options, struct outco
     }
     if (compile(job, self) < 0)
         return job_must_stop(job) ? 0 : error_code(); /* Ctrl-C reaches the compiler too */
+    if (options->dry_run && options->nodes)
+        return dry_run(job, 0, options->nodes - 1, options->nodes);
+    if (options->dry_run)
+        return dry_run(job, self, self, job->cluster.count);
     return options->nodes ? supervise(job, options->nodes, outcome)
                           : run_member(job, self, outcome);
 }
@@ -78,6 +83,7 @@ static struct weir_report summarise(const struct job *job, const struct outcome 
         .restored_snapshot = outcome->first.id.number,
         .recoveries = outcome->last_incarnation - outcome->first_incarnation,
         .compile_ms = (double)job->program.compile_time / NS_PER_MS,
+        .longest_pause_ms = (double)outcome->longest_pause / NS_PER_MS,
         .first_row_ms = outcome->first_row_at
                             ? (double)(outcome->first_row_at - process_start) / NS_PER_MS
                             : -1,
@@ -102,6 +108,11 @@ static void announce(const struct job *job, const struct outcome *outcome,
         notice(&job->notices, "stopped before the end of the input");
 }
 
+static bool lacks_room(int result)
+{
+    return result == -ENOMEM || result == -ENOSPC || result == -EDQUOT;
+}
+
 int weir_run(struct weir_job *job, const struct weir_options *options, struct weir_report *report)
 {
     int64_t start = clock_now();
@@ -116,8 +127,11 @@ int weir_run(struct weir_job *job, const struct weir_options *options, struct we
 
     struct weir_report summary = summarise(&running, &outcome, result);
     summary.seconds = (double)(clock_now() - start) / NS_PER_SECOND;
-    if (result == 0)
+    if (result == 0 && !whole.dry_run)
         announce(&running, &outcome, &summary);
+    if (lacks_room(result) && running.state)
+        notice(&job->notices,
+               "nothing is lost: once there is room, the job resumes from its last snapshot");
     /* The only reader has had enough, as `head` has after ten lines. */
     if (result == -EPIPE && job->plan->sink_count == 1)
         result = 0;

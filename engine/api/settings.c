@@ -5,12 +5,16 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/duration.h"
+#include "base/units.h"
 #include "engine/api/handle.h"
 #include "engine/runtime/topology.h"
+#include "recovery/history.h"
 
 /* With its index, a chunk stays in a core's second-level cache. */
 enum { CHUNK_BYTES = 128 << 10, KNOB_MAX = 1 << 26 };
+
+/* One to go back to if the newest is damaged. Each may cost a copy of the state. */
+enum { KEPT_SNAPSHOTS = 2 };
 
 static int count_cores(void)
 {
@@ -38,6 +42,26 @@ static int check(const struct weir_options *options)
     return 0;
 }
 
+static int apply_to_state(struct job *job, const struct weir_options *options)
+{
+    if (options->keep_snapshots < 0 || options->keep_snapshots > HISTORY_KEEP_MAX)
+        return error_set(EINVAL, "--keep-snapshots is from 1 to %d", HISTORY_KEEP_MAX);
+    if (options->from_snapshot && !options->state)
+        return error_set(EINVAL,
+                         "--from-snapshot names a snapshot of the folder that --state gives");
+    job->state = options->state;
+    job->keep_snapshots = (size_t)options->keep_snapshots ?: KEPT_SNAPSHOTS;
+    job->from_snapshot = options->from_snapshot;
+    job->drop_state = options->drop_state;
+    job->snapshot_interval = options->state ? NS_PER_SECOND : NEVER;
+    if (options->snapshot_every &&
+        duration_parse(options->snapshot_every, &job->snapshot_interval) < 0)
+        return error_wrap("--snapshot-every");
+    if (options->memory && size_parse(options->memory, &job->memory) < 0)
+        return error_wrap("--memory");
+    return 0;
+}
+
 /* Sizes that tests shrink, to make every queue fill and every row cross a chunk's end. */
 static int read_knob(const char *name, size_t least, size_t *value)
 {
@@ -62,15 +86,11 @@ int settings_apply(struct job *job, const struct weir_options *options)
     int cores = count_cores();
     job->workers = options->workers ?: MAX(MIN(cores, WORKERS_MAX) / MAX(options->nodes, 1), 1);
     job->transport = options->transport ?: "auto";
-    job->state = options->state;
     job->rate = options->rate;
     job->printed = printed_format(options->format);
     job->heading = headings[options->format];
     job->output_fd = options->output_fd ?: STDOUT_FILENO;
-    job->snapshot_interval = options->state ? NS_PER_SECOND : NEVER;
-    if (options->snapshot_every &&
-        duration_parse(options->snapshot_every, &job->snapshot_interval) < 0)
-        return error_wrap("--snapshot-every");
+    TRY(apply_to_state(job, options));
     job->chunk_bytes = CHUNK_BYTES;
     TRY(read_knob("WEIR_CHUNK_BYTES", 1, &job->chunk_bytes));
     return read_knob("WEIR_RING_BYTES", CHANNEL_BYTES_MIN, &job->ring_bytes);

@@ -87,7 +87,7 @@ int file_sink_discard(struct file_sink *sink)
     return result;
 }
 
-static int recover(struct file_sink *sink)
+static int look_over(struct file_sink *sink)
 {
     sink->staged = calloc((size_t)sink->config.worker_count, sizeof *sink->staged);
     if (!sink->staged)
@@ -98,6 +98,11 @@ static int recover(struct file_sink *sink)
             ENOENT,
             "%s, which has this job's committed output, is missing; put it back, or start afresh",
             sink->folder);
+    return pager_check(sink->config.pager);
+}
+
+int file_sink_recover(struct file_sink *sink)
+{
     TRY(folder_make(sink->folder, 0777));
     TRY(file_sink_publish(sink));
     return file_sink_discard(sink);
@@ -111,11 +116,11 @@ struct file_sink *file_sink_open(const struct file_sink_config *config)
         return NULL;
     }
     sink->config = *config;
-    sink->folder = config->table->file.path;
+    sink->folder = config->folder;
     snprintf(sink->prefix, sizeof sink->prefix, ".part-%016" PRIx64 "-",
              hash_step(config->writer, config->name));
     space_open(&sink->record, config->pager, (struct space_name){ config->name, 0, 0 });
-    if (recover(sink) < 0) {
+    if (look_over(sink) < 0) {
         file_sink_close(sink);
         return NULL;
     }
@@ -133,7 +138,8 @@ void file_sink_close(struct file_sink *sink)
 
 struct tail *file_sink_tail(struct file_sink *sink, struct worker *worker)
 {
-    const char *extension = sink->config.table->file.format == FILE_CSV ? "csv" : "json";
-    struct file_names names = { sink->folder, sink->prefix, extension, sink->config.incarnation };
+    const char *extension = sink->config.format == FILE_CSV ? "csv" : "json";
+    struct file_names names = { sink->folder, sink->prefix, extension, sink->config.incarnation,
+                                sink->config.snapshot + 1 };
     return file_tail_open(&names, worker, &sink->staged[worker->index]);
 }

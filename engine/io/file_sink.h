@@ -15,16 +15,19 @@
 struct file_sink;
 
 struct file_sink_config {
-    const struct table *table;
-    uint64_t name;       /* of its state */
-    struct pager *pager; /* the coordinator's */
-    uint64_t writer;     /* tells this node's state folder from all others */
-    uint64_t incarnation;
+    const char *folder;
+    enum file_format format;
+    uint64_t name;                  /* of its state */
+    struct pager *pager;            /* the coordinator's */
+    uint64_t writer;                /* tells this node's state folder from all others */
+    uint64_t incarnation, snapshot; /* the number of the restored one */
     int worker_count;
 };
 
-/* Finishes what the restored snapshot had left to publish. */
+/* Changes nothing on disk. */
 struct file_sink *file_sink_open(const struct file_sink_config *config);
+/* Once the restored snapshot is settled on: publishes what it had left, and deletes the rest. */
+int file_sink_recover(struct file_sink *sink);
 /* After its tails. */
 void file_sink_close(struct file_sink *sink);
 

@@ -19,7 +19,6 @@ struct file_tail {
     struct buffer writing;
     struct transfer write; /* its fd is -1 until there is something to write */
     struct staged_file file, *staged;
-    uint64_t barriers;
 };
 
 static struct file_tail *from_tail(struct tail *tail)
@@ -37,7 +36,7 @@ static int create_file(struct file_tail *self)
     const struct file_names *names = &self->names;
     struct path path;
     snprintf(self->file.name, sizeof self->file.name, "%s%04" PRIu64 "-%08" PRIu64 "-%d.%s",
-             names->prefix, names->incarnation, self->barriers, self->worker->index,
+             names->prefix, names->incarnation, names->snapshot, self->worker->index,
              names->extension);
     TRY(path_format(&path, "%s/%s", names->folder, self->file.name));
     self->write.fd = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -84,7 +83,7 @@ static int pass_barrier(struct tail *tail)
         return cannot_write(self);
     *self->staged = self->file;
     self->file = (struct staged_file){ 0 };
-    self->barriers++;
+    self->names.snapshot++;
     return true;
 }
 

@@ -9,10 +9,11 @@ struct staged_file {
     char name[88];   /* with its dot */
 };
 
-/* A file is FOLDER/PREFIX INCARNATION-BARRIERS-WORKER.EXTENSION. */
+/* A file is FOLDER/PREFIX INCARNATION-SNAPSHOT-WORKER.EXTENSION, by the snapshot that commits it.
+ */
 struct file_names {
     const char *folder, *prefix, *extension;
-    uint64_t incarnation;
+    uint64_t incarnation, snapshot;
 };
 
 /* At each barrier the finished file is put in `*staged`. */

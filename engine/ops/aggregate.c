@@ -109,6 +109,7 @@ static int next(struct head *head, struct stage *stage)
 {
     struct aggregate_head *self = from_head(head);
     if (pager_must_wait(head->pager)) {
+        stage->worker->held = true;
         worker_wake_at(stage->worker, clock_now() + NS_PER_MS);
         return EVENT_NONE;
     }

@@ -16,6 +16,7 @@ struct aggregation {
     const struct accumulator_code *code;
     const struct topology *topology;
     struct archive *archive; /* or NULL */
+    struct account *account;
 };
 
 struct tail *fold_tail_open(const struct aggregation *aggregation, const struct lanes *to);

@@ -6,6 +6,7 @@ int groups_open(struct groups *groups, const struct aggregation *aggregation, in
 {
     struct pager *pager = &groups->pager;
     pager_open(pager, aggregation->archive);
+    pager->account = aggregation->account;
     TRY(accumulators_open(&groups->accumulators, aggregation->code));
     groups->owned = calloc(KEY_GROUPS, sizeof *groups->owned);
     if (!groups->owned)

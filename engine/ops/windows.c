@@ -23,8 +23,6 @@ void windows_open(struct windows *windows, struct groups *groups, const struct n
     *windows = (struct windows){ .groups = groups, .cursor.group = groups->count };
     windows->overlap =
         node->grouping == GROUP_BY_EVENT_TIME && node->window.size > node->window.slide;
-    for (int i = 0; i < groups->count; i++)
-        windows->due[i] = next_due(&groups->owned[i]);
 }
 
 void windows_add(struct windows *windows, struct group *group, struct map_key key,
@@ -163,6 +161,10 @@ static int close_window(struct windows *windows)
 
 int windows_close_before(struct windows *windows, int64_t first_open)
 {
+    /* Not when the operator opens: a restart's first row does not wait for pages of every group. */
+    for (int i = 0; !windows->knows_due && i < windows->groups->count; i++)
+        windows->due[i] = next_due(&windows->groups->owned[i]);
+    windows->knows_due = true;
     for (;;) {
         int finished = close_window(windows);
         if (finished <= 0)

@@ -12,7 +12,7 @@
 
 struct windows {
     struct groups *groups;
-    bool overlap;
+    bool overlap, knows_due;
     int64_t due[KEY_GROUPS]; /* the next window with results, of each owned group; or TIMER_NONE */
     struct {
         int64_t window;

@@ -216,3 +216,14 @@ uint64_t node_fingerprint(const struct node *node)
         add(&stream.rows, stream.columns[i]);
     return stream.rows;
 }
+
+/* A position holds a watermark, which stays good under another delay but not for another time. */
+uint64_t input_fingerprint(const struct table *table)
+{
+    struct stream stream = { 0 };
+    uint64_t hash = 0;
+    add_table(&hash, table);
+    scan(table, &stream);
+    add(&hash, table->watermark ? stream.columns[table->time_column] : 0);
+    return hash;
+}

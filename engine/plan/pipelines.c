@@ -30,14 +30,15 @@ static uint64_t unused_name(const struct pipelines *all, const struct node *node
     }
 }
 
-static void add_up_to(struct pipelines *all, const struct node *tail)
+static void add_up_to(struct pipelines *all, const struct node *tail, int statement)
 {
     const struct node *head = head_before(tail);
     if (head->kind == NODE_AGGREGATE)
-        add_up_to(all, head);
+        add_up_to(all, head, statement);
     uint64_t head_name =
         head->kind == NODE_SCAN ? unused_name(all, head) : all->list[all->count - 1].tail_name;
-    all->list[all->count] = (struct pipeline){ head, tail, head_name, unused_name(all, tail) };
+    all->list[all->count] =
+        (struct pipeline){ head, tail, head_name, unused_name(all, tail), statement };
     all->count++;
 }
 
@@ -50,7 +51,7 @@ int pipelines_cut(struct plan *plan, struct pipelines *pipelines)
     if (!pipelines->list)
         return error_code();
     for (int i = 0; i < plan->sink_count; i++) {
-        add_up_to(pipelines, plan->sinks[i]);
+        add_up_to(pipelines, plan->sinks[i], i);
         pipelines->identity =
             hash_step(pipelines->identity, pipelines->list[pipelines->count - 1].tail_name);
     }

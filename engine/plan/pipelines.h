@@ -6,8 +6,10 @@
 struct pipeline {
     const struct node *head; /* a scan, or the aggregation that the pipeline before ends in */
     const struct node *tail; /* an aggregation or a sink */
-    /* Of their state. Stored format: the fingerprint, and how many before had the same one. */
+    /* Of their state, in a fresh start. Stored format: the fingerprint, and how many before had the
+     * same one. */
     uint64_t head_name, tail_name;
+    int statement; /* counted from 0 */
 };
 
 struct pipelines {

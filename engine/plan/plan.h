@@ -98,3 +98,6 @@ void node_describe(const struct node *node, struct buffer *out);
  * format: layout, comments, aliases and view names do not change it.
  */
 uint64_t node_fingerprint(const struct node *node);
+
+/* Stored format too. Tables with the same one can go on from each other's positions. */
+uint64_t input_fingerprint(const struct table *table);

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/slurp.h"
+#include "base/units.h"
 
 enum { FILE_BYTES_MAX = 1 << 20, SECRET_BYTES_MAX = 4096, NAME_BYTES_MAX = 63 };
 

@@ -1,8 +1,8 @@
-/* Building and closing a graph. Its snapshots are in graph_cut.c. */
+/* Building and closing a graph. Its snapshots are in graph_cut.c, its inheritance in graph_state.c.
+ */
 #include "engine/runtime/graph.h"
 
 #include <stdlib.h>
-#include <sys/random.h>
 
 #include "base/hash.h"
 #include "engine/ops/aggregation.h"
@@ -18,12 +18,9 @@ static int count_printers(const struct pipelines *pipelines)
 int graph_connect(struct graph *graph, struct mesh *mesh)
 {
     const struct job *job = graph->job;
-    size_t pipeline_count = (size_t)job->pipelines->count;
-    graph->sources = calloc(pipeline_count, sizeof *graph->sources);
-    graph->sinks = calloc(pipeline_count, sizeof *graph->sinks);
     graph->workers =
         aligned_alloc(_Alignof(struct worker), (size_t)job->workers * sizeof *graph->workers);
-    if (!graph->sources || !graph->sinks || !graph->workers)
+    if (!graph->workers)
         return error_no_memory();
     for (int i = 0; i < job->workers; i++) {
         int printers = graph->topology.self == 0 && i == 0 ? count_printers(job->pipelines) : 0;
@@ -32,6 +29,12 @@ int graph_connect(struct graph *graph, struct mesh *mesh)
                         graph->coordinator));
     }
     return edges_open(&graph->edges, job, &graph->topology, graph->workers, mesh);
+}
+
+/* The name of the state of a pipeline's head (0) or tail (1). */
+static uint64_t owner_of(const struct graph *graph, int pipeline, size_t end)
+{
+    return graph->heirs.after.entries[manifest_index(graph->job->pipelines, pipeline) + end].owner;
 }
 
 static int open_source(struct graph *graph, int index)
@@ -43,7 +46,7 @@ static int open_source(struct graph *graph, int index)
         source_count += job->pipelines->list[i].head->kind == NODE_SCAN;
     graph->sources[index] = source_open(&(struct source_config){
         .table = pipeline->head->table,
-        .name = pipeline->head_name,
+        .name = owner_of(graph, index, 0),
         .pager = &graph->ledger,
         .coordinator = graph->coordinator,
         .node_count = graph->topology.node_count,
@@ -51,34 +54,40 @@ static int open_source(struct graph *graph, int index)
         .worker_count = job->workers,
         .rate = job->rate / MAX(source_count, 1),
         .chunk_bytes = job->chunk_bytes,
-        .mending = true,
+        .mending = graph->origin.failure == ERROR_BAD_ROW,
         .notices = graph->notices,
     });
     return graph->sources[index] ? 0 : error_code();
 }
 
-static int open_sink(struct graph *graph, int index, struct store *store, uint64_t incarnation)
+static int open_sink(struct graph *graph, int index)
 {
-    const struct pipeline *pipeline = &graph->job->pipelines->list[index];
-    struct file_sink_config config = { .table = pipeline->tail->table,
-                                       .name = pipeline->tail_name,
-                                       .pager = &graph->ledger,
-                                       .writer = store ? store_contents(store)->folder_id : 0,
-                                       .incarnation = incarnation,
-                                       .worker_count = graph->worker_count };
-    if (!store && getrandom(&config.writer, sizeof config.writer, 0) < 0)
-        return error_errno("cannot get random bytes");
-    graph->sinks[index] = file_sink_open(&config);
+    const struct file_options *file = &graph->job->pipelines->list[index].tail->table->file;
+    graph->sinks[index] = file_sink_open(&(struct file_sink_config){
+        .folder = file->path,
+        .format = file->format,
+        .name = owner_of(graph, index, 1),
+        .pager = &graph->ledger,
+        .writer = graph->origin.writer,
+        .incarnation = graph->origin.incarnation,
+        .snapshot = graph->origin.record.id.number,
+        .worker_count = graph->job->workers,
+    });
     return graph->sinks[index] ? 0 : error_code();
 }
 
 /* The aggregation that a pipeline ends in. */
 static struct aggregation aggregation_of(struct graph *graph, int index)
 {
-    const struct pipeline *pipeline = &graph->job->pipelines->list[index];
-    return (struct aggregation){ pipeline->tail, pipeline->tail_name,
-                                 &graph->job->program.pipelines[index].accumulator,
-                                 &graph->topology, graph->ledger.archive };
+    const struct pipelines *pipelines = graph->job->pipelines;
+    return (struct aggregation){
+        .node = pipelines->list[index].tail,
+        .name = owner_of(graph, index, 1),
+        .code = &graph->job->program.pipelines[index].accumulator,
+        .topology = &graph->topology,
+        .archive = graph->ledger.archive,
+        .account = &graph->budget.accounts[manifest_index(pipelines, index) + 1],
+    };
 }
 
 static struct head *open_head(struct graph *graph, int index, struct worker *worker)
@@ -131,20 +140,24 @@ static int open_stages(struct graph *graph, struct worker *worker)
     return 0;
 }
 
-int graph_restore(struct graph *graph, struct store *store, uint64_t incarnation)
+int graph_restore(struct graph *graph, const struct origin *origin)
 {
     const struct pipelines *pipelines = graph->job->pipelines;
-    pager_open(&graph->ledger, store ? store_archive(store) : NULL);
+    graph->sources = calloc((size_t)pipelines->count, sizeof *graph->sources);
+    graph->sinks = calloc((size_t)pipelines->count, sizeof *graph->sinks);
+    if (!graph->sources || !graph->sinks)
+        return error_no_memory();
+    graph->origin = *origin;
+    pager_open(&graph->ledger, origin->image ? &origin->image->archive : NULL);
     graph->has_ledger = true;
-    /* Sinks first: what was committed is published even if the input has gone. */
+    TRY(graph_inherit(graph));
     for (int i = 0; i < pipelines->count; i++) {
         const struct node *tail = pipelines->list[i].tail;
-        if (tail->kind == NODE_SINK && tail->table->connector == CONNECTOR_FILESYSTEM)
-            TRY(open_sink(graph, i, store, incarnation));
-    }
-    for (int i = 0; i < pipelines->count; i++)
         if (pipelines->list[i].head->kind == NODE_SCAN)
             TRY(open_source(graph, i));
+        if (tail->kind == NODE_SINK && tail->table->connector == CONNECTOR_FILESYSTEM)
+            TRY(open_sink(graph, i));
+    }
     for (int i = 0; i < graph->worker_count; i++)
         TRY(open_stages(graph, &graph->workers[i]));
     return 0;
@@ -173,6 +186,8 @@ void graph_close(struct graph *graph)
         source_close(graph->sources[i]);
         file_sink_close(graph->sinks[i]);
     }
+    space_close(&graph->manifest);
+    heirs_free(&graph->heirs);
     if (graph->has_ledger)
         pager_close(&graph->ledger);
     edges_close(&graph->edges);
@@ -217,4 +232,14 @@ int64_t graph_first_row_at(const struct graph *graph)
         }
     }
     return first;
+}
+
+int64_t graph_longest_pause(const struct graph *graph)
+{
+    int64_t longest = 0;
+    for (int i = 0; i < graph->worker_count; i++) {
+        int64_t pause = graph->workers[i].longest_pause;
+        longest = MAX(longest, pause);
+    }
+    return longest;
 }

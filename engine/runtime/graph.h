@@ -5,10 +5,20 @@
  */
 #pragma once
 
+#include "base/files.h"
 #include "engine/io/file_sink.h"
 #include "engine/io/source.h"
 #include "engine/runtime/edges.h"
+#include "engine/runtime/heirs.h"
 #include "recovery/store.h"
+
+/* What a graph starts from. */
+struct origin {
+    struct image *image; /* or NULL */
+    struct commit_record record;
+    uint64_t writer, incarnation; /* for the names of output files */
+    int failure;                  /* the errno that ended the last run, or 0 */
+};
 
 /* A zeroed graph can be closed. */
 struct graph {
@@ -23,16 +33,25 @@ struct graph {
     struct edges edges;
     struct source **sources;  /* by pipeline, or NULL */
     struct file_sink **sinks; /* the same */
-    struct pager ledger;      /* the state of both */
+    struct pager ledger;      /* the state of both, and the manifest */
     bool has_ledger;
     uint64_t cuts;
+
+    struct origin origin;
+    struct space manifest;
+    struct heirs heirs;
+    struct budget budget; /* an account for each entry of the manifest */
 };
 
 /* Set the first five fields. Opens the workers and their channels. */
 int graph_connect(struct graph *graph, struct mesh *mesh);
 
-/* Builds the stages on the restored snapshot. `store` may be NULL. */
-int graph_restore(struct graph *graph, struct store *store, uint64_t incarnation);
+/* Builds the stages on a snapshot, or refuses it. Changes nothing on disk. */
+int graph_restore(struct graph *graph, const struct origin *origin);
+/* Its first step: decides whose the state is. */
+int graph_inherit(struct graph *graph);
+/* Once the snapshot is settled on: puts the output in order, and drops the state with no heir. */
+int graph_settle(struct graph *graph, struct store *store);
 
 int graph_start(struct graph *graph);
 /* Stops the workers wherever they are. The mesh is closed after this, and before graph_close(). */
@@ -46,6 +65,7 @@ uint64_t graph_inputs(const struct graph *graph);
 bool graph_is_drained(const struct graph *graph);
 /* When a row was first processed, or 0. */
 int64_t graph_first_row_at(const struct graph *graph);
+int64_t graph_longest_pause(const struct graph *graph);
 
 /* A snapshot: cut, wait for the barriers to pass, prepare, and once it is committed publish. */
 void graph_cut(struct graph *graph, bool last);

@@ -1,6 +1,7 @@
 /* One incarnation on one node: join, restore, and then obey the commit protocol until it ends. */
 #include <inttypes.h>
 #include <string.h>
+#include <sys/random.h>
 
 #include "base/clock.h"
 #include "base/hash.h"
@@ -47,6 +48,8 @@ static int join(struct incarnation *in, int64_t deadline)
     };
     uint64_t what[] = { job->pipelines->identity, hash_step(job->printed, job->ring_bytes << 8) };
     struct greeting greeting = { commit_greeting(member->store), (uint64_t)job->workers };
+    greeting.commit.back_to = job->from_snapshot;
+    greeting.commit.has_run = member->outcome->has_settled;
     memcpy(config.job, what, sizeof what);
     memcpy(config.greeting, &greeting, sizeof greeting);
     return mesh_join(&config, &in->mesh);
@@ -83,8 +86,19 @@ static void note_restored(struct incarnation *in)
     if (member->self == 0)
         memcpy(in->totals_before, newest->totals, sizeof newest->totals);
     in->written_before = member->store ? store_bytes_written(member->store) : 0;
-    if (member->self == 0 && newest->id.number && newest->ending != ENDING_FINISHED)
-        notice(&in->job->notices, "resuming from snapshot %" PRIu64, newest->id.number);
+}
+
+static void announce_start(const struct incarnation *in)
+{
+    const struct notices *to = &in->job->notices;
+    uint64_t number = in->commit.newest.id.number;
+    if (in->commit.gone_back_from)
+        notice(to,
+               "went back from snapshot %" PRIu64 " to %" PRIu64
+               "; the output since then will be written again",
+               in->commit.gone_back_from, number);
+    else if (number && in->commit.newest.ending != ENDING_FINISHED)
+        notice(to, "resuming from snapshot %" PRIu64, number);
 }
 
 static void announce_no_ring(struct incarnation *in)
@@ -96,6 +110,21 @@ static void announce_no_ring(struct incarnation *in)
     in->member->outcome->told_no_ring |= refusal != 0;
 }
 
+static int find_origin(const struct incarnation *in, struct origin *origin)
+{
+    struct store *store = in->member->store;
+    *origin =
+        (struct origin){ .record = in->commit.newest, .incarnation = mesh_incarnation(in->mesh) };
+    if (!store)
+        return getrandom(&origin->writer, sizeof origin->writer, 0) < 0
+                   ? error_errno("cannot get random bytes")
+                   : 0;
+    origin->image = store_image(store);
+    origin->writer = store_contents(store)->writer;
+    origin->failure = (int)store_contents(store)->failure;
+    return 0;
+}
+
 static int set_up(struct incarnation *in, int64_t join_deadline)
 {
     struct membership *member = in->member;
@@ -104,12 +133,38 @@ static int set_up(struct incarnation *in, int64_t join_deadline)
     TRY(graph_connect(&in->graph, in->mesh));
     in->connected = true;
     announce_no_ring(in);
-    in->commit = (struct commit){ in->mesh, member->store, in->job->cluster.count, member->self,
-                                  .interval = in->job->snapshot_interval };
-    TRY(commit_restore(&in->commit, in->greetings));
+    in->commit = (struct commit){ in->mesh,
+                                  member->store,
+                                  in->job->cluster.count,
+                                  member->self,
+                                  in->job->snapshot_interval,
+                                  .job = in->job->pipelines->identity };
+    TRY(commit_choose(&in->commit, in->greetings));
     note_restored(in);
-    TRY(graph_restore(&in->graph, member->store, mesh_incarnation(in->mesh)));
-    return commit_ready(&in->commit, graph_inputs(&in->graph));
+    struct origin origin;
+    TRY(find_origin(in, &origin));
+    TRY(graph_restore(&in->graph, &origin));
+    return commit_willing(&in->commit, graph_inputs(&in->graph));
+}
+
+static int settle(struct incarnation *in)
+{
+    struct membership *member = in->member;
+    if (member->self == 0)
+        announce_start(in);
+    if (member->store && !member->outcome->has_settled)
+        TRY(program_keep(&in->job->program, member->folder.text));
+    member->outcome->has_settled = true;
+    TRY(graph_settle(&in->graph, member->store));
+    return commit_ready(&in->commit);
+}
+
+static int run(struct incarnation *in)
+{
+    struct membership *member = in->member;
+    in->running = true;
+    TRY(graph_start(&in->graph));
+    return member->store ? store_prefetch(member->store, &member->waker) : 0;
 }
 
 static int prepare(struct incarnation *in)
@@ -119,6 +174,7 @@ static int prepare(struct incarnation *in)
     in->cutting = false;
     TRY(graph_prepare(&in->graph, store, in->commit.record.id));
     outcome->first_row_at = outcome->first_row_at ?: graph_first_row_at(&in->graph);
+    outcome->longest_pause = MAX(outcome->longest_pause, graph_longest_pause(&in->graph));
 
     struct row_counts counts = graph_counts_at_cut(&in->graph);
     uint64_t totals[RECORD_TOTALS];
@@ -146,7 +202,8 @@ static int publish(struct incarnation *in)
         notice(&in->job->notices, "late rows are being dropped; the WATERMARK may be too tight");
         outcome->told_late = true;
     }
-    return commit_published(&in->commit);
+    TRY(commit_published(&in->commit));
+    return member->store && !member->has_ended ? store_collect(member->store) : 0;
 }
 
 /* Tells the leader what has happened on this node. */
@@ -166,9 +223,10 @@ static int report(struct incarnation *in)
 static int obey(struct incarnation *in, enum commit_order order)
 {
     switch (order) {
+    case ORDER_SETTLE:
+        return settle(in);
     case ORDER_RUN:
-        in->running = true;
-        return graph_start(&in->graph);
+        return run(in);
     case ORDER_CUT:
         in->cutting = true;
         graph_cut(&in->graph, in->commit.record.ending != ENDING_NONE);
@@ -187,6 +245,8 @@ static int coordinate(struct incarnation *in)
     for (;;) {
         waker_arm(&in->member->waker);
         TRY(graph_check(&in->graph));
+        if (in->member->store)
+            TRY(store_check(in->member->store));
         TRY(report(in));
         int order = commit_next(&in->commit);
         if (order < 0 || order == ORDER_END)
@@ -202,6 +262,8 @@ static void tear_down(struct incarnation *in, const struct error *error)
     graph_halt(&in->graph);
     if (error->code && !in->member->store)
         graph_discard(&in->graph);
+    if (error->code == -ERROR_BAD_ROW && in->member->store && in->running)
+        store_note_failure(in->member->store, ERROR_BAD_ROW); /* lets the user mend the file */
     mesh_close(in->mesh);
     graph_close(&in->graph);
 }

@@ -15,7 +15,11 @@ struct job {
     int workers;       /* on this node */
     const char *state; /* the folder, or NULL */
     int64_t snapshot_interval;
-    double rate; /* 0 for no limit */
+    size_t keep_snapshots;
+    uint64_t from_snapshot; /* 0 for the newest */
+    bool drop_state;
+    uint64_t memory; /* the bound on this node's state; 0 for none */
+    double rate;     /* 0 for no limit */
     enum file_format printed;
     enum heading heading;
     int output_fd;
@@ -43,6 +47,8 @@ struct outcome {
     struct commit_record last;                    /* the latest that it restored or published */
     char transport[8];
     int64_t first_row_at; /* 0 for never */
+    int64_t longest_pause;
+    bool has_settled; /* on a snapshot to start from */
     bool has_printed;
     bool told_late, told_no_ring;
     bool has_returned; /* rather than died */

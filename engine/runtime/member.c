@@ -1,8 +1,10 @@
 #include "engine/runtime/member.h"
 
+#include <inttypes.h>
 #include <poll.h>
 
 #include "base/clock.h"
+#include "engine/runtime/retries.h"
 
 /* How long a node that has published all its output waits for one that may not have. */
 #define PATIENCE_AT_THE_END (10 * NS_PER_SECOND)
@@ -30,17 +32,16 @@ static void take_notice(void *context, const char *line)
 static int open_store(struct membership *member)
 {
     const struct job *job = member->job;
-    struct path folder;
-    TRY(member_folder(&folder, job->state, member->self));
-    struct job_identity identity = { job->pipelines->identity, (uint32_t)member->self,
-                                     (uint32_t)job->cluster.count };
-    member->store = store_open(folder.text, identity, &member->notices);
-    return member->store ? program_keep(&job->program, folder.text) : error_code();
+    TRY(member_folder(&member->folder, job->state, member->self));
+    member->store = store_open(&(struct store_config){ member->folder.text, (uint32_t)member->self,
+                                                       (uint32_t)job->cluster.count,
+                                                       job->keep_snapshots, member->notices });
+    return member->store ? 0 : error_code();
 }
 
 static int run_incarnations(struct membership *member)
 {
-    for (;;) {
+    for (struct retries retries = { 0 };;) {
         uint64_t restored = member->outcome->last_incarnation;
         int64_t deadline = member->has_ended ? clock_now() + PATIENCE_AT_THE_END : NEVER;
         int result = incarnation_run(member, deadline);
@@ -54,6 +55,12 @@ static int run_incarnations(struct membership *member)
             return error_wrap("without --state the job cannot go on");
         if (member->has_ended && member->outcome->last.ending == ENDING_STOPPED)
             return 0;
+        if (retries_exhausted(&retries, &member->outcome->last, clock_now())) {
+            error_prefix("the job failed %d times at snapshot %" PRIu64
+                         " with no progress, and gives up",
+                         retries.count, retries.snapshot);
+            return error_recode(ECHILD);
+        }
         notice(&member->notices, "%s; rolling back to the last snapshot", error_last()->message);
     }
 }

@@ -15,6 +15,7 @@ struct membership {
     struct listener *listener; /* NULL for one node */
     struct outcome *outcome;
     struct store *store; /* or NULL */
+    struct path folder;  /* its */
     struct notices notices;
     bool has_ended; /* it has published the last snapshot of the run */
 };

@@ -1,6 +1,7 @@
 #include "engine/runtime/supervisor.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -13,18 +14,17 @@
 
 #include "base/clock.h"
 #include "engine/runtime/member.h"
+#include "engine/runtime/retries.h"
 
 enum {
     SECRET_BYTES = 32,
-    DEATHS_MAX = 10, /* of one node, with no snapshot between them */
     GRACE_MS = 5000, /* for the other nodes to end once one has */
 };
 
 struct child {
     struct listener *listener; /* kept here, so that a new process has the same address */
     pid_t pid;
-    int deaths;
-    uint64_t died_at; /* the snapshot */
+    struct retries deaths;
 };
 
 struct supervisor {
@@ -101,14 +101,13 @@ static int revive(struct supervisor *s, int index, int signal_number)
     struct child *child = &s->children[index];
     const char *name = s->job->cluster.nodes[index].name,
                *cause = signal_number ? strsignal(signal_number) : "cause unknown";
-    uint64_t snapshot = s->outcomes[index].last.id.number;
-    child->deaths = snapshot == child->died_at ? child->deaths + 1 : 1;
-    child->died_at = snapshot;
     if (!s->job->state)
         return error_set(ECHILD, "%s died (%s); without --state the job cannot go on", name, cause);
-    if (child->deaths >= DEATHS_MAX)
-        return error_set(ECHILD, "%s died %d times without a snapshot between (%s)", name,
-                         child->deaths, cause);
+    if (retries_exhausted(&child->deaths, &s->outcomes[index].last, clock_now()))
+        return error_set(ECHILD,
+                         "%s died %d times at snapshot %" PRIu64
+                         " with no progress (%s), and the job gives up",
+                         name, child->deaths.count, child->deaths.snapshot, cause);
     notice(&s->job->notices, "%s died (%s); starting it again", name, cause);
     return start(s, index);
 }
@@ -157,6 +156,7 @@ static int run_children(struct supervisor *s, struct outcome *outcome)
         int64_t at = s->outcomes[i].first_row_at;
         if (at && (!outcome->first_row_at || at < outcome->first_row_at))
             outcome->first_row_at = at;
+        outcome->longest_pause = MAX(outcome->longest_pause, s->outcomes[i].longest_pause);
     }
     return s->error.code ? error_raise(&s->error) : 0;
 }

@@ -23,11 +23,21 @@ int worker_open(struct worker *worker, int index, int stage_count, struct waker 
     return 0;
 }
 
+static void note_round(struct worker *worker)
+{
+    int64_t now = clock_now();
+    if (now - worker->moved_at > worker->longest_pause)
+        worker->longest_pause = now - worker->moved_at;
+    if (!worker->held)
+        worker->moved_at = now;
+}
+
 /* Returns the liveliest of the stages' events. */
 static int step_all(struct worker *worker)
 {
     int liveliest = EVENT_NONE;
     worker->deadline = NEVER;
+    worker->held = false;
     fileio_reap(&worker->io);
     uint64_t transfers = worker->io.finished;
     for (int i = 0; i < worker->stage_count; i++) {
@@ -36,6 +46,7 @@ static int step_all(struct worker *worker)
             return event;
         liveliest = MAX(liveliest, event);
     }
+    note_round(worker);
     /* A transfer that ended during the round may be one that an earlier stage waits for. */
     return worker->io.finished == transfers ? liveliest : EVENT_BUSY;
 }
@@ -48,12 +59,15 @@ static int sleep_if_idle(struct worker *worker)
         waker_disarm(&worker->waker);
     else
         waker_sleep(&worker->waker, fileio_fd(&worker->io), worker->deadline);
+    if (!worker->held)
+        worker->moved_at = clock_now();
     return event;
 }
 
 static int work(struct worker *worker)
 {
     int64_t spin_until = 0;
+    worker->moved_at = clock_now();
     while (!worker->quit) {
         int event = step_all(worker);
         if (event < 0)

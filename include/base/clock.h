@@ -14,3 +14,11 @@ static inline int64_t clock_now(void)
     clock_gettime(CLOCK_MONOTONIC, &t);
     return t.tv_sec * NS_PER_SECOND + t.tv_nsec;
 }
+
+/* Since 1970. It can jump, so it is only for showing. */
+static inline int64_t clock_wall_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
+}

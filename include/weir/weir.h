@@ -50,6 +50,11 @@ struct weir_options {
     const char *cluster;        /* or runs one node of this cluster file: */
     const char *node;           /* by default, the one named after this host */
     const char *transport;      /* "auto", "verbs", "shm" or "tcp" */
+    int keep_snapshots;         /* committed ones; 2 */
+    uint64_t from_snapshot;     /* start from this kept one, and give up those after it */
+    const char *memory;         /* the bound on each node's state, such as "64G"; none */
+    bool drop_state;            /* let an edited job lose the state that it has no operator for */
+    bool dry_run; /* compile, print which state would survive, and fail as a start would */
 };
 
 /* Counts are of the whole cluster, and of what this run committed. */
@@ -63,8 +68,9 @@ struct weir_report {
     uint64_t recoveries;        /* rollbacks after the loss of a node */
     double seconds;
     double compile_ms;
-    double first_row_ms; /* from the start of the process; negative if there was no row */
-    char transport[8];   /* "none" for one node */
+    double first_row_ms;     /* from the start of the process; negative if there was no row */
+    char transport[8];       /* "none" for one node */
+    double longest_pause_ms; /* of a worker of this host that had input */
 };
 
 /* Runs the job to its end, or until weir_stop(). Fills `report`, or NULL, even if it fails. */

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/units.h"
 #include "tests/base/support.h"
 
 static void errors_gain_places_and_can_be_kept(void **state)
@@ -94,6 +95,26 @@ static void the_random_sequence_is_fixed(void **state)
     assert_int_equal(random_next(&seed), 0x6e789e6aa1b965f4);
 }
 
+static void sizes_are_read_and_shown(void **state)
+{
+    (void)state;
+    static const char *const good[][2] = {
+        { "1", "1 B" },           { "1023b", "1023 B" },  { "4k", "4 KiB" },
+        { "512 MiB", "512 MiB" }, { "1.5GB", "1.5 GiB" }, { "2048g", "2 TiB" },
+        { "4096T", "4096 TiB" },
+    };
+    static const char *const bad[] = { "",      "0",    "-1G", "G",          "1X",
+                                       "1GiBs", "1 G ", "1e9", "9999999999T" };
+    uint64_t bytes;
+    for (size_t i = 0; i < COUNT_OF(good); i++) {
+        assert_ok(size_parse(good[i][0], &bytes));
+        struct size_text shown = size_text(bytes);
+        assert_string_equal(shown.text, good[i][1]);
+    }
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_fails(size_parse(bad[i], &bytes), EINVAL, "is not a size");
+}
+
 static void folders_are_made_with_their_parents(void **state)
 {
     (void)state;
@@ -130,6 +151,7 @@ int main(void)
         cmocka_unit_test(an_arena_soon_keeps_a_block_that_fits_a_round),
         cmocka_unit_test(a_buffer_keeps_what_is_appended),
         cmocka_unit_test(the_random_sequence_is_fixed),
+        cmocka_unit_test(sizes_are_read_and_shown),
         cmocka_unit_test(folders_are_made_with_their_parents),
         cmocka_unit_test(a_draft_becomes_the_file),
     };

@@ -172,7 +172,6 @@ def test_only_a_file_that_may_have_changed_is_read_again_and_only_once(weir):
         assert files_read_by_a_restart() == 0
 
 
-@pytest.mark.xfail(strict=True, reason="every restart counts as mending a bad row")
 def test_a_file_that_has_lost_unread_rows_is_refused(weir, events):
     good = events.texts[1]
     shorter = good[: good.rindex("\n", 0, -1) + 1]

@@ -182,10 +182,8 @@ def test_a_restart_needs_no_compiler_and_no_cache(weir, events):
     assert_complete(weir, events.answers[TUMBLING])
 
 
-def test_another_job_or_node_count_is_refused(weir, events):
+def test_another_node_count_is_refused(weir, events):
     run_a_while(weir, TUMBLING, "--nodes", 2).kill()
-    changed = TUMBLING.replace("SUM(v)", "SUM(v + 1)")
-    assert "different job" in weir.run(changed, *STATE, "--nodes", 2, status=2).stderr
     for nodes in ((), ("--nodes", 3)):
         assert "same nodes" in weir.run(TUMBLING, *STATE, *nodes, status=2).stderr
     weir.run("-- The same job, in other words.\n" + TUMBLING, *STATE, "--nodes", 2)

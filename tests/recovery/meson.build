@@ -3,16 +3,12 @@ recovery_testing = declare_dependency(
   dependencies: [recovery, test_support],
 )
 
-wrapped_pmdk = declare_dependency(
-  link_args: '-Wl,--wrap=pmem_map_file,--wrap=pmem_unmap,--wrap=pmem_msync,--wrap=pmemobj_publish',
-)
-
-foreach name, extra : {'store': [], 'folder': [], 'kill': [], 'sync': wrapped_pmdk,
+foreach name, extra : {'store': [], 'retention': [], 'prefetch': [], 'folder': [], 'kill': [],
                        'commit': net_testing}
   unit_tests += {
     'name': 'recovery_' + name,
     'sources': files('test_' + name + '.c'),
     'dependencies': [recovery_testing, extra],
-    'threaded': name in ['store', 'commit'],
+    'threaded': name in ['store', 'prefetch', 'commit'],
   }
 endforeach

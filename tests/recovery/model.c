@@ -62,9 +62,15 @@ int model_check(struct model *model, uint64_t rounds)
     return 0;
 }
 
-int model_open(struct model *model, const struct path *folder, struct job_identity identity)
+static void take_notice(void *lines, const char *line)
 {
-    model->store = store_open(folder->text, identity, &(struct notices){ 0 });
+    buffer_puts(lines, line);
+}
+
+int model_open(struct model *model, const struct path *folder, uint32_t node, uint32_t node_count)
+{
+    model->store = store_open(&(struct store_config){
+        folder->text, node, node_count, model->keep ?: 1, { take_notice, &model->notices } });
     return model->store ? 0 : error_code();
 }
 
@@ -82,13 +88,14 @@ void model_close(struct model *model)
     detach(model);
     store_close(model->store);
     model->store = NULL;
+    buffer_free(&model->notices);
 }
 
 void model_attach(struct model *model)
 {
     detach(model);
     for (int i = 0; i < MODEL_PAGERS; i++)
-        pager_open(&model->pagers[i], store_archive(model->store));
+        pager_open(&model->pagers[i], &store_image(model->store)->archive);
     /* Spaces move between pagers at each restore, as they do when the worker count changes. */
     uint64_t deal = store_contents(model->store)->incarnation;
     for (uint32_t i = 0; i < MODEL_SPACES; i++)
@@ -96,12 +103,20 @@ void model_attach(struct model *model)
                    (struct space_name){ hash_finish(i % 5), i / 15, i / 5 % 3 });
 }
 
-int model_restore(struct model *model)
+int model_restore_to(struct model *model, struct commit_record newest, uint64_t back_to)
 {
-    struct catalog_contents contents = *store_contents(model->store);
-    TRY(store_restore(model->store, &contents.commit, contents.incarnation + 1, 0));
+    struct store_choice choice = { newest, back_to, store_contents(model->store)->incarnation + 1,
+                                   0 };
+    detach(model);
+    TRY(store_choose(model->store, &choice, &newest));
+    TRY(store_settle(model->store));
     model_attach(model);
     return 0;
+}
+
+int model_restore(struct model *model)
+{
+    return model_restore_to(model, history_newest(model_history(model))->record, 0);
 }
 
 int model_prepare(struct model *model, struct snapshot_id id)

@@ -12,23 +12,25 @@
 /* Enough spaces for a directory of two pages. The first is large, and its page table is deep. */
 enum { MODEL_PAGERS = 2, MODEL_SPACES = 130, MODEL_LARGE_PAGES = 600 };
 
-#define MODEL_JOB ((struct job_identity){ .job = 7, .node_count = 1 })
-
 struct model {
     uint64_t seed;
+    size_t keep; /* snapshots; 0 for one */
+    struct buffer notices;
     struct store *store;
     struct pager pagers[MODEL_PAGERS];
     struct space spaces[MODEL_SPACES];
 };
 
 /* Opens the store and no more. A model is zeroed at first, and may be opened again once closed. */
-int model_open(struct model *model, const struct path *folder, struct job_identity identity);
+int model_open(struct model *model, const struct path *folder, uint32_t node, uint32_t node_count);
 void model_close(struct model *model);
 
 /* Drops the spaces, and opens them on what the store has restored. */
 void model_attach(struct model *model);
 /* Restores the newest snapshot that the store knows to be committed. */
 int model_restore(struct model *model);
+/* Or the one that `newest` names; or, unless `back_to` is 0, that older one. */
+int model_restore_to(struct model *model, struct commit_record newest, uint64_t back_to);
 
 /* Makes the changes of one round, from 1 up. */
 void model_change(struct model *model, uint64_t round);
@@ -40,7 +42,12 @@ int model_prepare(struct model *model, struct snapshot_id id);
 int model_snapshot(struct model *model);
 int model_advance(struct model *model);
 
+static inline const struct history *model_history(const struct model *model)
+{
+    return &store_contents(model->store)->history;
+}
+
 static inline uint64_t model_committed(const struct model *model)
 {
-    return store_contents(model->store)->commit.id.number;
+    return history_newest(model_history(model))->record.id.number;
 }

@@ -15,6 +15,8 @@ static struct member {
     struct model model;
     struct commit commit;
     enum commit_order order; /* the latest */
+    uint64_t back_to;
+    bool has_run;
 } members[NODES];
 
 static struct cluster *cluster;
@@ -24,7 +26,7 @@ static void open_store(int node)
 {
     struct member *member = &members[node];
     model_close(&member->model);
-    assert_ok(model_open(&member->model, &member->folder, (struct job_identity){ 7, node, NODES }));
+    assert_ok(model_open(&member->model, &member->folder, node, NODES));
 }
 
 static void begin(void **state, int stores)
@@ -33,6 +35,8 @@ static void begin(void **state, int stores)
     published = 0;
     for (int i = 0; i < NODES; i++) {
         model_close(&members[i].model);
+        members[i].back_to = members[i].has_run = 0;
+        members[i].model.keep = 3;
         members[i].folder = scratch_folder();
         members[i].model.seed = random_next(&cluster->seed);
         if (i < stores)
@@ -46,6 +50,8 @@ static void join(int64_t interval)
     for (int i = 0; i < NODES; i++) {
         struct store *store = members[i].model.store;
         struct commit_greeting greeting = commit_greeting(store);
+        greeting.back_to = members[i].back_to;
+        greeting.has_run = members[i].has_run;
         memcpy(cluster->nodes[i].config.greeting, &greeting, sizeof greeting);
         cluster->nodes[i].config.incarnation = store ? store_contents(store)->incarnation : 0;
     }
@@ -65,7 +71,7 @@ static int restore(int node)
     struct commit_greeting greetings[NODES];
     for (int i = 0; i < NODES; i++)
         memcpy(&greetings[i], mesh_greeting(cluster->nodes[node].mesh, i), sizeof greetings[i]);
-    return commit_restore(&members[node].commit, greetings);
+    return commit_choose(&members[node].commit, greetings);
 }
 
 static void start(int64_t interval)
@@ -80,7 +86,7 @@ static void start(int64_t interval)
             assert_true(member->commit.newest.id.number >= published);
             assert_ok(model_check(&member->model, member->commit.newest.id.number));
         }
-        assert_ok(commit_ready(&member->commit, 0));
+        assert_ok(commit_willing(&member->commit, 0));
     }
 }
 
@@ -102,8 +108,8 @@ static void publish(struct member *member)
     assert_int_equal(record->totals[0], NODES);
     assert_int_equal(record->totals[RECORD_TOTALS - 1], NODES * record->id.number);
     for (int i = 0; member->model.store && i < NODES; i++) {
-        const struct catalog_contents *stored = store_contents(members[i].model.store);
-        bool recorded = snapshot_same(stored->commit.id, record->id);
+        const struct history *stored = model_history(&members[i].model);
+        bool recorded = snapshot_same(history_newest(stored)->record.id, record->id);
         bool may_lag = i != 0 && i != member->commit.self;
         assert_true(recorded || (may_lag && snapshot_same(stored->prepared_id, record->id)));
     }
@@ -122,6 +128,8 @@ static void step(void)
             continue;
         assert_int_equal(order == ORDER_PUBLISH, member->order == ORDER_CUT);
         member->order = order;
+        if (order == ORDER_SETTLE)
+            assert_ok(commit_ready(&member->commit));
         if (order == ORDER_CUT)
             cut(member);
         if (order == ORDER_PUBLISH)
@@ -149,7 +157,7 @@ static int await_failure(int node)
 static void a_crash_at_any_step_loses_nothing_that_was_published(void **state)
 {
     begin(state, NODES);
-    for (int steps = 0; steps < 20; steps++) {
+    for (int steps = 0; steps < 24; steps++) {
         start(0);
         for (int i = 0; i < steps; i++)
             step();
@@ -157,7 +165,9 @@ static void a_crash_at_any_step_loses_nothing_that_was_published(void **state)
         open_store((int)random_below(&cluster->seed, NODES));
         if (steps % 3 == 0) { /* this restart is itself cut short */
             join(0);
-            assert_ok(restore((int)random_below(&cluster->seed, NODES)));
+            int node = (int)random_below(&cluster->seed, NODES);
+            assert_ok(restore(node));
+            assert_ok(store_settle(members[node].model.store));
         }
     }
     start(0);
@@ -195,10 +205,54 @@ static void a_stopped_job_resumes_and_a_finished_one_does_not(void **state)
     assert_int_equal(published, 2);
 
     start(0);
-    for (int i = 0; i < NODES; i++)
+    for (int i = 0; i < 2 * NODES; i++)
         step();
     for (int i = 0; i < NODES; i++)
         assert_int_equal(members[i].order, ORDER_END);
+}
+
+static void want(uint64_t number)
+{
+    for (int i = 0; i < NODES; i++)
+        members[i].back_to = number;
+}
+
+static void going_back_is_decided_once_any_node_has_recorded_it(void **state)
+{
+    begin(state, NODES);
+    for (int i = 0; i < 4; i++)
+        stop_by(0);
+    want(1);
+    join(NEVER);
+    assert_fails(restore(0), EINVAL, "does not keep snapshot 1; it has 2, 3, 4");
+    want(2);
+    members[1].back_to = 0;
+    join(NEVER);
+    assert_fails(restore(0), EINVAL, "the same --from-snapshot");
+
+    want(2);
+    join(NEVER);
+    for (int i = 0; i < NODES; i++)
+        assert_ok(restore(i));
+    assert_int_equal(members[0].commit.gone_back_from, 4);
+    want(0);
+    start(NEVER);
+    assert_int_equal(members[0].commit.newest.id.number, 4);
+
+    want(2);
+    join(NEVER);
+    assert_ok(restore(2));
+    assert_ok(store_settle(members[2].model.store));
+    want(0);
+    published = 2;
+    stop_by(0);
+    assert_int_equal(published, 3);
+
+    /* One node is started again with its old command, while the others roll back. */
+    want(2);
+    members[0].has_run = true;
+    start(NEVER);
+    assert_int_equal(members[1].commit.newest.id.number, 3);
 }
 
 static void a_job_ends_without_stores(void **state)
@@ -252,7 +306,7 @@ static void different_inputs_fail_every_node(void **state)
     join(NEVER);
     for (int i = 0; i < NODES; i++) {
         assert_ok(restore(i));
-        assert_ok(commit_ready(&members[i].commit, i == 2));
+        assert_ok(commit_willing(&members[i].commit, i == 2));
     }
     assert_fails(await_failure(0), EINVAL, "different input files");
     assert_false(members[0].commit.failed_elsewhere);
@@ -279,6 +333,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crash_at_any_step_loses_nothing_that_was_published),
         cmocka_unit_test(a_stopped_job_resumes_and_a_finished_one_does_not),
+        cmocka_unit_test(going_back_is_decided_once_any_node_has_recorded_it),
         cmocka_unit_test(a_job_ends_without_stores),
         cmocka_unit_test(all_nodes_have_a_store_or_none),
         cmocka_unit_test(a_lost_folder_stops_every_node),

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "tests/recovery/fixture.h"
 
 /* Flips a bit in every copy of `bytes` in a file of the folder. */
@@ -47,24 +46,20 @@ static void damage_is_never_silent(void **state)
 {
     (void)state;
     advance(5);
-    struct path path = path_in(&folder, "pages-00000");
-    int fd = open(path.text, O_RDWR | O_CLOEXEC);
-    uint64_t directory = store_contents(model.store)->committed.root.place - 1;
+    uint64_t directory = history_newest(model_history(&model))->directory.root.place - 1;
     for (int trial = 0; trial < 30; trial++) {
         uint64_t page = trial == 0 && directory < 256 ? directory : random_below(&seed, 256);
-        off_t at = (off_t)(page * PAGE_BYTES + random_below(&seed, PAGE_BYTES));
-        char byte, named[64];
-        assert_int_equal(pread(fd, &byte, 1, at), 1);
-        assert_int_equal(pwrite(fd, &(char){ (char)~byte }, 1, at), 1);
+        size_t offset = random_below(&seed, PAGE_BYTES);
+        char named[64];
+        flip_byte(place_at(0, page), offset);
         int result = model_restore(&model);
         if (result == 0)
             result = model_check(&model, 5);
         snprintf(named, sizeof named, "pages-00000: page %lu of", page);
         if (result < 0 || page == directory)
             assert_fails(result, EBADMSG, named);
-        assert_int_equal(pwrite(fd, &byte, 1, at), 1);
+        flip_byte(place_at(0, page), offset);
     }
-    close(fd);
 }
 
 static void a_short_or_missing_page_file_is_named(void **state)
@@ -99,32 +94,27 @@ static void a_bad_catalog_is_never_replaced(void **state)
 static void a_later_format_is_refused(void **state)
 {
     (void)state;
+    uint64_t later[64] = { FORMAT_VERSION + 1 };
     struct catalog_contents contents;
-    model_close(&model);
-    struct catalog *catalog = catalog_open(folder.text, &contents);
-    assert_non_null(catalog);
-    contents.version++;
-    assert_ok(catalog_save(catalog, &contents));
-    catalog_close(catalog);
-    assert_fails(restart(), EBADMSG, "has format version 2, and this Weir reads version 1");
+    assert_fails(contents_unseal(&contents, (const char *)later, sizeof later, "catalog"), EBADMSG,
+                 "has format version 3, and this one reads up to 2");
 }
 
-static int reopen_as(uint64_t job, uint32_t node, uint32_t node_count)
+static int reopen_as(uint32_t node, uint32_t node_count)
 {
     model_close(&model);
-    return model_open(&model, &folder, (struct job_identity){ job, node, node_count });
+    return model_open(&model, &folder, node, node_count);
 }
 
-static void a_folder_belongs_to_its_job_from_the_first_snapshot(void **state)
+static void a_folder_belongs_to_its_node_from_the_first_snapshot(void **state)
 {
     (void)state;
-    assert_ok(reopen_as(8, 1, 2));
+    assert_ok(reopen_as(1, 2));
     assert_ok(model_restore(&model));
     advance(1);
-    assert_fails(reopen_as(9, 1, 2), EINVAL, "a different job");
-    assert_fails(reopen_as(8, 0, 2), EINVAL, "the same nodes");
-    assert_fails(reopen_as(8, 1, 3), EINVAL, "the same nodes");
-    assert_ok(reopen_as(8, 1, 2));
+    assert_fails(reopen_as(0, 2), EINVAL, "the same nodes");
+    assert_fails(reopen_as(1, 3), EINVAL, "the same nodes");
+    assert_ok(reopen_as(1, 2));
     assert_ok(model_restore(&model));
     assert_ok(model_check(&model, 1));
 }
@@ -133,7 +123,7 @@ static void an_open_folder_is_locked(void **state)
 {
     (void)state;
     static struct model second;
-    assert_fails(model_open(&second, &folder, MODEL_JOB), EBUSY, "in use");
+    assert_fails(model_open(&second, &folder, 0, 1), EBUSY, "in use");
 }
 
 /* A child that outlived a killed node would otherwise keep its folder locked. */
@@ -154,27 +144,20 @@ static void no_program_inherits_a_descriptor_of_the_folder(void **state)
     assert_true(held > 0);
 }
 
-static void take_notice(void *lines, const char *line)
-{
-    buffer_puts(lines, line);
-}
-
 static void volatile_memory_is_announced(void **state)
 {
     (void)state;
     struct path volatile_folder = { "/dev/shm/weir-test-XXXXXX" };
-    struct buffer lines = { 0 };
     if (!mkdtemp(volatile_folder.text)) {
         print_message("skipped: /dev/shm cannot be written\n");
         skip();
     }
-    store_close(
-        store_open(volatile_folder.text, MODEL_JOB, &(struct notices){ take_notice, &lines }));
+    assert_ok(model_open(&model, &volatile_folder, 0, 1));
     struct path catalog = path_in(&volatile_folder, "catalog");
     unlink(catalog.text);
     rmdir(volatile_folder.text);
-    assert_non_null(strstr(buffer_text(&lines), "not a reboot"));
-    buffer_free(&lines);
+    assert_non_null(strstr(buffer_text(&model.notices), "not a reboot"));
+    model_close(&model);
 }
 
 int main(void)
@@ -185,7 +168,7 @@ int main(void)
         TEST(a_short_or_missing_page_file_is_named),
         TEST(a_bad_catalog_is_never_replaced),
         TEST(a_later_format_is_refused),
-        TEST(a_folder_belongs_to_its_job_from_the_first_snapshot),
+        TEST(a_folder_belongs_to_its_node_from_the_first_snapshot),
         TEST(an_open_folder_is_locked),
         TEST(no_program_inherits_a_descriptor_of_the_folder),
         cmocka_unit_test(volatile_memory_is_announced),

@@ -55,12 +55,10 @@ static void check_survivor(uint64_t reported)
 /* As when another node has the commit record of a part that this one has only prepared. */
 static void check_prepared_part(void)
 {
-    const struct catalog_contents *contents = store_contents(model.store);
-    struct commit_record record = { .id = contents->prepared_id };
+    struct commit_record record = { .id = model_history(&model)->prepared_id };
     if (record.id.number == 0)
         return;
-    assert_ok(store_restore(model.store, &record, contents->incarnation + 1, 0));
-    model_attach(&model);
+    assert_ok(model_restore_to(&model, record, 0));
     assert_ok(model_check(&model, record.id.number));
 }
 

@@ -1,6 +1,7 @@
 /* What snapshots hold, and what they cost. */
 #include <pthread.h>
 
+#include "base/fault.h"
 #include "tests/recovery/fixture.h"
 
 static void a_restore_equals_the_model(void **state)
@@ -30,17 +31,11 @@ static void a_prepared_part_can_be_chosen_later(void **state)
     assert_ok(model_check(&model, 5));
 
     struct commit_record other = { .id = { 2, 6 } };
-    assert_fails(store_restore(model.store, &other, 3, 0), EBADMSG, "lacks its part of snapshot 6");
-    assert_ok(store_restore(model.store, &record, 3, 0));
+    assert_fails(model_restore_to(&model, other, 0), EBADMSG, "lacks its part of snapshot 6");
+    assert_ok(model_restore_to(&model, record, 0));
     assert_ok(restart());
     assert_ok(model_check(&model, 6));
-    assert_memory_equal(&store_contents(model.store)->commit, &record, sizeof record);
-}
-
-static void write_large_space(uint64_t word)
-{
-    for (uint64_t page = 0; page < MODEL_LARGE_PAGES; page++)
-        space_set(&model.spaces[0], page * PAGE_BYTES, word);
+    assert_memory_equal(&history_newest(model_history(&model))->record, &record, sizeof record);
 }
 
 static uint64_t pages_in_next_snapshot(void)
@@ -66,23 +61,6 @@ static void a_snapshot_writes_only_what_changed(void **state)
     assert_int_equal(model.spaces[0].pager->frames, 2);
     /* The page, two levels of its table, and the directory. */
     assert_int_equal(pages_in_next_snapshot(), 1 + 2 + 1);
-}
-
-static void places_are_reused(void **state)
-{
-    (void)state;
-    /* The first three files have 1,792 places: room for two versions, and not for three. */
-    struct path fourth = path_in(&folder, "pages-00003");
-    for (uint64_t round = 1; round <= 12; round++) {
-        write_large_space(round);
-        if (round % 4)
-            assert_ok(model_snapshot(&model));
-        else
-            assert_ok(model_prepare(&model, (struct snapshot_id){ 0, round }));
-        if (round % 4 == 0)
-            assert_ok(restart());
-    }
-    assert_int_equal(path_exists(fourth.text), 0);
 }
 
 static void *prepare_frozen(void *record)
@@ -115,6 +93,26 @@ static void the_stream_goes_on_during_a_snapshot(void **state)
     assert_ok(model_check(&model, 20));
 }
 
+static int fail_page_writes(enum fault_point point)
+{
+    return point == FAULT_PAGE_WRITE ? ENOSPC : 0;
+}
+
+static void a_failed_write_leaves_the_previous_snapshot(void **state)
+{
+    (void)state;
+    advance(6);
+    fault_hook = fail_page_writes;
+    int result = model_advance(&model);
+    fault_hook = NULL;
+    assert_fails(result, ENOSPC, "pages-0000");
+    assert_fails(store_prepare(model.store, (struct snapshot_id){ 1, 7 }, NULL, 0), EPROTO,
+                 "out of order");
+    assert_ok(restart());
+    assert_int_equal(model_history(&model)->prepared_id.number, 0);
+    assert_ok(model_check(&model, 6));
+}
+
 static void steps_out_of_order_are_refused(void **state)
 {
     (void)state;
@@ -128,9 +126,12 @@ static void steps_out_of_order_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_restore_equals_the_model),           TEST(a_prepared_part_can_be_chosen_later),
-        TEST(a_snapshot_writes_only_what_changed),  TEST(places_are_reused),
-        TEST(the_stream_goes_on_during_a_snapshot), TEST(steps_out_of_order_are_refused),
+        TEST(a_restore_equals_the_model),
+        TEST(a_prepared_part_can_be_chosen_later),
+        TEST(a_snapshot_writes_only_what_changed),
+        TEST(a_failed_write_leaves_the_previous_snapshot),
+        TEST(the_stream_goes_on_during_a_snapshot),
+        TEST(steps_out_of_order_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -60,18 +60,21 @@ static void only_changed_pages_are_frozen(void **state)
 enum { DAMAGED_PAGE = 9 };
 static int loads;
 
-static bool holds(struct archive *archive, struct space_name name)
+static char *fetch(struct stored_space *stored, uint32_t page, struct frames *frames)
 {
-    (void)archive;
-    return name.owner == 1;
+    (void)stored;
+    loads++;
+    if (page != DAMAGED_PAGE)
+        return memset(frames_take(frames), (int)page, PAGE_BYTES);
+    error_record(EBADMSG, "page %u is damaged", page);
+    return NULL;
 }
 
-static int load(struct archive *archive, struct space_name name, uint32_t page, void *frame)
+static struct stored_space *find(struct archive *archive, struct space_name name)
 {
-    (void)archive, (void)name;
-    loads++;
-    memset(frame, (int)page, PAGE_BYTES);
-    return page == DAMAGED_PAGE ? error_set(EBADMSG, "page %u is damaged", page) : 0;
+    (void)archive;
+    static struct stored_space stored = { 2000, fetch };
+    return name.owner == 1 ? &stored : NULL;
 }
 
 static int byte_at(struct space *space, uint64_t address)
@@ -85,7 +88,7 @@ static void stored_pages_come_in_on_first_touch(void **state)
     struct pager pager;
     struct space stored, fresh;
     loads = 0;
-    pager_open(&pager, &(struct archive){ holds, load });
+    pager_open(&pager, &(struct archive){ find });
     space_open(&stored, &pager, (struct space_name){ .owner = 1 });
     space_open(&fresh, &pager, (struct space_name){ .owner = 2 });
     assert_false(space_is_blank(&stored));
@@ -108,7 +111,7 @@ static void a_failed_space_is_zeros_and_is_never_saved(void **state)
     (void)state;
     struct pager pager;
     struct space space;
-    pager_open(&pager, &(struct archive){ holds, load });
+    pager_open(&pager, &(struct archive){ find });
     space_open(&space, &pager, (struct space_name){ .owner = 1 });
     space_set(&space, 0, 42);
     assert_int_equal(byte_at(&space, DAMAGED_PAGE * PAGE_BYTES), 0);
@@ -118,6 +121,27 @@ static void a_failed_space_is_zeros_and_is_never_saved(void **state)
     error_record(EIO, "a later error");
     assert_fails(pager_check(&pager), EBADMSG, "page 9 is damaged");
     assert_fails(pager_freeze(&pager), EBADMSG, "page 9 is damaged");
+    space_close(&space);
+    pager_close(&pager);
+}
+
+static void only_new_pages_are_charged_and_the_largest_account_is_named(void **state)
+{
+    (void)state;
+    struct budget budget = { .limit = 2010 * PAGE_BYTES, .account_count = 2 };
+    struct account accounts[] = { { &budget, "small", 0 }, { &budget, "large", 0 } };
+    struct pager pager;
+    struct space space;
+    budget.accounts = accounts;
+    assert_ok(account_charge(&accounts[1], 2000));
+    pager_open(&pager, &(struct archive){ find });
+    pager.account = &accounts[0];
+    space_open(&space, &pager, (struct space_name){ .owner = 1 });
+    for (uint64_t page = 1900; page < 2010; page++)
+        space_set(&space, page * PAGE_BYTES, 1);
+    assert_ok(pager_check(&pager));
+    space_set(&space, 2010 * PAGE_BYTES, 1);
+    assert_fails(pager_check(&pager), ENOMEM, "7.8 MiB of it belongs to 'large'");
     space_close(&space);
     pager_close(&pager);
 }
@@ -142,6 +166,7 @@ int main(void)
         cmocka_unit_test(only_changed_pages_are_frozen),
         cmocka_unit_test(stored_pages_come_in_on_first_touch),
         cmocka_unit_test(a_failed_space_is_zeros_and_is_never_saved),
+        cmocka_unit_test(only_new_pages_are_charged_and_the_largest_account_is_named),
         cmocka_unit_test(a_space_has_a_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,6 +19,11 @@ void print_usage(FILE *to)
           "  --report FILE          write this run's figures as JSON\n"
           "  --state DIR            keep snapshots here; the same command then resumes\n"
           "  --snapshot-every TIME  1s by default\n"
+          "  --keep-snapshots N     2 by default\n"
+          "  --from-snapshot N      go back to a kept one; later output is written again\n"
+          "  --drop-state           let an edited job lose state that it has no operator for\n"
+          "  --dry-run              compile, and say which state would survive\n"
+          "  --memory SIZE          stop if a node's state outgrows this, such as 64G\n"
           "  --nodes N              run N nodes on this host\n"
           "  --cluster FILE         run one node of the cluster that FILE lists\n"
           "  --node NAME            which; by default the one named after this host\n"
@@ -40,13 +45,21 @@ __attribute__((format(printf, 1, 2))) static bool refuse(const char *format, ...
     return false;
 }
 
-static bool read_count(const char *option, const char *text, int *count)
+static bool read_number(const char *option, const char *text, uint64_t *number)
 {
     char *end;
     long value = strtol(text, &end, 10);
-    *count = value > 1000000 ? 1000000 : (int)value;
+    *number = (uint64_t)value;
     return (!*end && value > 0) ||
            refuse("%s takes a whole number above 0, not '%s'", option, text);
+}
+
+static bool read_count(const char *option, const char *text, int *count)
+{
+    uint64_t number;
+    bool good = read_number(option, text, &number);
+    *count = number > 1000000 ? 1000000 : (int)number;
+    return good;
 }
 
 static bool read_rate(const char *text, double *rate)
@@ -69,13 +82,25 @@ static bool read_format(const char *text, enum weir_format *format)
 }
 
 static const struct option long_options[] = {
-    { "cluster", required_argument, NULL, 'c' },        { "code", no_argument, NULL, 'C' },
-    { "format", required_argument, NULL, 'f' },         { "help", no_argument, NULL, 'h' },
-    { "node", required_argument, NULL, 'n' },           { "nodes", required_argument, NULL, 'N' },
-    { "rate", required_argument, NULL, 'r' },           { "report", required_argument, NULL, 'R' },
-    { "snapshot-every", required_argument, NULL, 'e' }, { "state", required_argument, NULL, 's' },
-    { "transport", required_argument, NULL, 't' },      { "version", no_argument, NULL, 'V' },
-    { "workers", required_argument, NULL, 'w' },        { 0 },
+    { "cluster", required_argument, NULL, 'c' },
+    { "code", no_argument, NULL, 'C' },
+    { "format", required_argument, NULL, 'f' },
+    { "help", no_argument, NULL, 'h' },
+    { "node", required_argument, NULL, 'n' },
+    { "nodes", required_argument, NULL, 'N' },
+    { "rate", required_argument, NULL, 'r' },
+    { "report", required_argument, NULL, 'R' },
+    { "snapshot-every", required_argument, NULL, 'e' },
+    { "state", required_argument, NULL, 's' },
+    { "transport", required_argument, NULL, 't' },
+    { "version", no_argument, NULL, 'V' },
+    { "workers", required_argument, NULL, 'w' },
+    { "keep-snapshots", required_argument, NULL, 'k' },
+    { "from-snapshot", required_argument, NULL, 'F' },
+    { "memory", required_argument, NULL, 'm' },
+    { "drop-state", no_argument, NULL, 'x' },
+    { "dry-run", no_argument, NULL, 'd' },
+    { 0 },
 };
 
 static const char **text_option(struct arguments *arguments, int letter)
@@ -83,6 +108,8 @@ static const char **text_option(struct arguments *arguments, int letter)
     switch (letter) {
     case 'c':
         return &arguments->options.cluster;
+    case 'm':
+        return &arguments->options.memory;
     case 'n':
         return &arguments->options.node;
     case 'R':
@@ -106,6 +133,14 @@ static bool take_option(struct arguments *arguments, int letter, const char **de
         return strchr(optarg, '=') || refuse("-D takes NAME=VALUE, not '%s'", optarg);
     case 'f':
         return read_format(optarg, &arguments->options.format);
+    case 'd':
+        return arguments->options.dry_run = true;
+    case 'x':
+        return arguments->options.drop_state = true;
+    case 'F':
+        return read_number("--from-snapshot", optarg, &arguments->options.from_snapshot);
+    case 'k':
+        return read_count("--keep-snapshots", optarg, &arguments->options.keep_snapshots);
     case 'N':
         return read_count("--nodes", optarg, &arguments->options.nodes);
     case 'r':

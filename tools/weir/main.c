@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "tools/weir/arguments.h"
 #include "tools/weir/report.h"
@@ -96,8 +97,20 @@ static int obey(struct arguments *arguments)
     return status;
 }
 
+/* Each 256 MiB of snapshots is an open file, and one that may grow no more is to be an error. */
+static void lift_limits(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
+    lift_limits();
     struct arguments arguments;
     const char **definitions = calloc((size_t)argc, sizeof *definitions);
     if (!definitions)

@@ -34,6 +34,7 @@ void report_write(FILE *to, const struct weir_report *report, bool failed)
         fprintf(to, "  \"first_row_ms\": %.3f,\n", report->first_row_ms);
     else
         put_null(to, "first_row_ms");
+    fprintf(to, "  \"longest_pause_ms\": %.3f,\n", report->longest_pause_ms);
     fprintf(to, "  \"compile_ms\": %.3f,\n", report->compile_ms);
     fprintf(to, "  \"seconds\": %.6f\n}\n", report->seconds);
 }

@@ -1,0 +1,30 @@
+/* What a catalog says, and its bytes in every format version. */
+#pragma once
+
+#include "recovery/history.h"
+
+/* Of everything in a state folder: docs/format.md describes it. */
+enum { FORMAT_VERSION = 2 };
+
+/* Stored format, up to the last kept snapshot and followed by a checksum. */
+struct catalog_contents {
+    uint64_t version; /* as it was read; 0 in a new catalog. First in every version. */
+    uint32_t node, node_count;
+    uint64_t folder_id; /* random */
+    uint64_t members;   /* a hash of the folder ids of all nodes */
+    uint64_t writer;    /* random, and in the names of output files; an imported copy has its own */
+    uint64_t incarnation;
+    uint64_t failure; /* an errno that has ended a run since the newest commit, or 0 */
+    struct history history;
+};
+
+struct sealed_contents {
+    size_t length;
+    char bytes[sizeof(struct catalog_contents) + sizeof(uint64_t)];
+};
+
+void contents_seal(const struct catalog_contents *contents, struct sealed_contents *sealed);
+
+/* Reads any version, from at most `length` bytes. Errors name `path`. */
+int contents_unseal(struct catalog_contents *contents, const char *bytes, size_t length,
+                    const char *path);

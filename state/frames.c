@@ -1,0 +1,58 @@
+#include "state/frames.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/error.h"
+
+/* The first slabs stay in small pages, so that small state stays small. Later ones are larger. */
+enum { HUGE_PAGE = 2 << 20, PLAIN_SLABS = 4, LARGE_SLAB = 32 * HUGE_PAGE };
+
+static size_t slab_count(const struct frames *frames)
+{
+    return frames->slabs.length / sizeof(char *);
+}
+
+static int add_slab(struct frames *frames)
+{
+    bool plain = slab_count(frames) < PLAIN_SLABS;
+    size_t bytes = plain ? HUGE_PAGE : LARGE_SLAB;
+    if (!buffer_room(&frames->slabs, sizeof(char *)))
+        return error_code();
+    char *slab = aligned_alloc(plain ? PAGE_BYTES : HUGE_PAGE, bytes);
+    if (!slab)
+        return error_no_memory();
+    madvise(slab, bytes, plain ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+    buffer_append(&frames->slabs, &slab, sizeof slab);
+    frames->next = slab;
+    frames->end = slab + bytes;
+    return 0;
+}
+
+char *frames_take(struct frames *frames)
+{
+    char *frame = frames->given;
+    if (frame) {
+        memcpy(&frames->given, frame, sizeof frame);
+        return frame;
+    }
+    if (frames->next == frames->end && add_slab(frames) < 0)
+        return NULL;
+    frames->next += PAGE_BYTES;
+    return frames->next - PAGE_BYTES;
+}
+
+void frames_give(struct frames *frames, char *frame)
+{
+    memcpy(frame, &frames->given, sizeof frame);
+    frames->given = frame;
+}
+
+void frames_close(struct frames *frames)
+{
+    for (size_t i = 0; i < slab_count(frames); i++)
+        free(((char **)frames->slabs.data)[i]);
+    buffer_free(&frames->slabs);
+    *frames = (struct frames){ 0 };
+}
