@@ -91,6 +91,7 @@ def tmpfs() -> Iterator[Path]:
     [
         ("restart --small 1MiB --large 1MiB --engines weir", 4),
         ("ad-overhead --rows 20000", 1),
+        ("update-overhead --size 2MiB", 3),
         ("hot-keys --size 2MiB", 1),
     ],
 )

@@ -70,7 +70,10 @@ def targets(rows: Sequence[Sequence[str]]) -> str:
 
 def drop_from_cache(state: Path) -> None:
     """Makes the next reads of a state folder's page files go to the disk."""
-    for path in state.glob("node-*/pages-*"):
+    paths = list(state.glob("node-*/pages-*"))
+    if not paths:
+        raise BenchError(f"there are no page files in {state} to drop from the page cache")
+    for path in paths:
         with path.open("rb") as file:
             os.fdatasync(file)  # a killed job leaves dirty pages, which would stay
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
