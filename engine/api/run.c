@@ -62,24 +62,19 @@ static int run(struct job *job, const struct weir_options *options, struct outco
                           : run_member(job, self, outcome);
 }
 
-static uint64_t in_this_run(const struct outcome *outcome, enum total total)
-{
-    return outcome->last.totals[total] - outcome->first.totals[total];
-}
-
 static struct weir_report summarise(const struct job *job, const struct outcome *outcome,
                                     int result)
 {
     struct weir_report report = {
         .finished = result == 0 && outcome->last.ending == ENDING_FINISHED,
-        .rows_in = in_this_run(outcome, TOTAL_ROWS_IN),
-        .rows_out = in_this_run(outcome, TOTAL_ROWS_OUT),
-        .rows_late = in_this_run(outcome, TOTAL_ROWS_LATE),
-        .rows_bad = in_this_run(outcome, TOTAL_ROWS_BAD) + (result == -ERROR_BAD_ROW),
-        .net_bytes = in_this_run(outcome, TOTAL_NET_BYTES),
+        .rows_in = outcome_total(outcome, TOTAL_ROWS_IN),
+        .rows_out = outcome_total(outcome, TOTAL_ROWS_OUT),
+        .rows_late = outcome_total(outcome, TOTAL_ROWS_LATE),
+        .rows_bad = outcome_total(outcome, TOTAL_ROWS_BAD) + (result == -ERROR_BAD_ROW),
+        .net_bytes = outcome_total(outcome, TOTAL_NET_BYTES),
         .state_bytes = outcome->last.totals[TOTAL_STATE_BYTES],
         .snapshots = job->state ? outcome->last.id.number - outcome->first.id.number : 0,
-        .snapshot_bytes = in_this_run(outcome, TOTAL_SNAPSHOT_BYTES),
+        .snapshot_bytes = outcome_total(outcome, TOTAL_SNAPSHOT_BYTES),
         .restored_snapshot = outcome->first.id.number,
         .recoveries = outcome->last_incarnation - outcome->first_incarnation,
         .compile_ms = (double)job->program.compile_time / NS_PER_MS,

@@ -55,4 +55,10 @@ struct outcome {
     struct error error;
 };
 
+/* What this run has added to a total. */
+static inline uint64_t outcome_total(const struct outcome *outcome, enum total total)
+{
+    return outcome->last.totals[total] - outcome->first.totals[total];
+}
+
 bool job_must_stop(const struct job *job);

@@ -55,10 +55,10 @@ static int run_incarnations(struct membership *member)
             return error_wrap("without --state the job cannot go on");
         if (member->has_ended && member->outcome->last.ending == ENDING_STOPPED)
             return 0;
-        if (retries_exhausted(&retries, &member->outcome->last, clock_now())) {
+        if (retries_exhausted(&retries, member->outcome)) {
             error_prefix("the job failed %d times at snapshot %" PRIu64
                          " with no progress, and gives up",
-                         retries.count, retries.snapshot);
+                         retries.count, member->outcome->last.id.number);
             return error_recode(ECHILD);
         }
         notice(&member->notices, "%s; rolling back to the last snapshot", error_last()->message);

@@ -11,18 +11,18 @@ enum { RETRIES_MAX = 10 };
 
 struct retries {
     int count;
-    uint64_t snapshot, rows; /* the place */
+    uint64_t snapshots, rows; /* the place: what this run had committed */
     int64_t at;
 };
 
-/* Counts a failure that came after `newest` was committed. Returns whether to give up. */
-static inline bool retries_exhausted(struct retries *retries, const struct commit_record *newest,
-                                     int64_t now)
+/* Counts a failure of the node with this outcome. Returns whether to give up. */
+static inline bool retries_exhausted(struct retries *retries, const struct outcome *outcome)
 {
-    uint64_t rows = newest->totals[TOTAL_ROWS_IN];
-    bool same_place = newest->id.number == retries->snapshot ||
+    uint64_t snapshots = outcome->last.id.number - outcome->first.id.number;
+    uint64_t rows = outcome_total(outcome, TOTAL_ROWS_IN);
+    int64_t now = clock_now();
+    bool same_place = snapshots == retries->snapshots ||
                       (rows == retries->rows && now - retries->at < RETRIES_FORGOTTEN_AFTER);
-    *retries =
-        (struct retries){ same_place ? retries->count + 1 : 1, newest->id.number, rows, now };
+    *retries = (struct retries){ same_place ? retries->count + 1 : 1, snapshots, rows, now };
     return retries->count >= RETRIES_MAX;
 }

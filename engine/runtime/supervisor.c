@@ -103,11 +103,11 @@ static int revive(struct supervisor *s, int index, int signal_number)
                *cause = signal_number ? strsignal(signal_number) : "cause unknown";
     if (!s->job->state)
         return error_set(ECHILD, "%s died (%s); without --state the job cannot go on", name, cause);
-    if (retries_exhausted(&child->deaths, &s->outcomes[index].last, clock_now()))
+    if (retries_exhausted(&child->deaths, &s->outcomes[index]))
         return error_set(ECHILD,
                          "%s died %d times at snapshot %" PRIu64
                          " with no progress (%s), and the job gives up",
-                         name, child->deaths.count, child->deaths.snapshot, cause);
+                         name, child->deaths.count, s->outcomes[index].last.id.number, cause);
     notice(&s->job->notices, "%s died (%s); starting it again", name, cause);
     return start(s, index);
 }

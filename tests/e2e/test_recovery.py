@@ -228,3 +228,16 @@ def test_a_node_is_started_again_though_the_launcher_ignores_children(weir, even
     os.kill(run.pids("node-1")[0], signal.SIGKILL)
     run.wait_for(lambda: len(run.pids("node-1")) == 2)
     run.stop()
+
+
+def test_the_others_give_up_on_a_node_that_keeps_failing_at_one_place(weir, events, cluster):
+    run_a_while(weir, HOPPING, "--nodes", 3).stop()
+    flags = (*RATE, "--snapshot-every", "1h")
+    a, b = cluster("a", *flags), cluster("b", *flags)
+    for lives in range(1, 11):
+        c = cluster("c", *flags)
+        a.wait_for(lambda: a.log().count("resuming from") == lives)
+        c.kill()
+    a.finish(status=1)
+    b.finish(status=1)
+    assert re.search(r"failed 10 times at snapshot \d+ with no progress.*node c", a.log())

@@ -1,0 +1,156 @@
+"""Restarting with an edited job: which state is kept, which is refused, and the dry run."""
+import re
+import shutil
+
+import pytest
+from restarts import (
+    EVENTS,
+    HOPPING,
+    RATE,
+    ROWS,
+    STATE,
+    TUMBLING,
+    Run,
+    assert_complete,
+    committed,
+    parts,
+    run_a_while,
+)
+
+alone_and_in_a_cluster = pytest.mark.parametrize(
+    "nodes", [(), ("--nodes", 2)], ids=["alone", "cluster"]
+)
+
+
+def statement(sql, folder):
+    """The sink and the INSERT of one of the shared jobs, writing to another folder."""
+    return sql.removeprefix(EVENTS).replace("totals", folder).replace("'out'", f"'{folder}'")
+
+
+def lines_in(weir, folder):
+    files = weir.dir.glob(f"{folder}/part-*")
+    return sorted(line for file in files for line in file.read_text().splitlines())
+
+
+def stored(weir):
+    """Every byte but those of the catalog, to which libpmemobj writes as it opens it."""
+    files = [*weir.dir.glob("state/*/*"), *weir.dir.glob("out/*")]
+    return {file: file.read_bytes() for file in files if file.name != "catalog"}
+
+
+@alone_and_in_a_cluster
+def test_a_statement_in_front_does_not_take_the_others_position(weir, events, nodes):
+    run_a_while(weir, HOPPING, *nodes).kill()
+    edited = EVENTS + statement(TUMBLING, "more") + HOPPING.removeprefix(EVENTS)
+    log = weir.run(edited, *STATE, *nodes, "--report", "report").stderr
+    assert "starts from the first row: read events" in log
+    assert re.search("starts empty: aggregate .* tumbling", log) and "hopping" not in log
+    assert ROWS < weir.report()["rows_in"] < 2 * ROWS
+    assert_complete(weir, events.answers[HOPPING])
+    assert lines_in(weir, "more") == events.answers[TUMBLING]
+
+
+def test_statements_may_change_places_and_repeat(weir, events):
+    first, second = statement(HOPPING, "out"), statement(TUMBLING, "more")
+    run_a_while(weir, EVENTS + first).kill()
+    run_a_while(weir, EVENTS + first + second).kill()
+    weir.run(EVENTS + statement(HOPPING, "again") + second + first, *STATE)
+    assert_complete(weir, events.answers[HOPPING])
+    assert lines_in(weir, "again") == events.answers[HOPPING]
+    assert lines_in(weir, "more") == events.answers[TUMBLING]
+
+
+def test_what_follows_an_aggregation_and_unused_columns_may_change(weir, events):
+    run_a_while(weir, HOPPING).kill()
+    edited = HOPPING.replace("COUNT(*), SUM(v)", "COUNT(*) + 0, SUM(v) * 1")
+    edited = edited.replace("v INT,", "v INT, twice AS v * 2,")
+    assert "starts" not in weir.run(edited, *STATE).stderr
+    assert_complete(weir, events.answers[HOPPING])
+
+
+def test_a_sink_that_moves_first_publishes_what_it_committed(weir, events):
+    """Its files get their staged names back, as after a crash just before publishing."""
+    printing = HOPPING + HOPPING[HOPPING.index("SELECT") :]
+    run = Run(weir, printing, *STATE, *RATE, "--snapshot-every", "1h")
+    run.wait_for(lambda: run.out.read_text().count("\n") > 100)
+    run.stop()
+    assert parts(weir)
+    for part in parts(weir):
+        part.rename(part.with_name("." + part.name))
+    weir.run(EVENTS + statement(HOPPING, "moved"), *STATE, "--drop-state")
+    assert sorted(committed(weir) + lines_in(weir, "moved")) == events.answers[HOPPING]
+    assert not list(weir.dir.glob("out/.*"))
+
+
+def test_a_finished_job_can_gain_a_statement(weir, events):
+    weir.run(HOPPING, *STATE)
+    edited = HOPPING + statement(TUMBLING, "more")
+    assert "already finished" not in weir.run(edited, *STATE).stderr
+    assert "already finished" in weir.run(edited, *STATE).stderr
+    assert_complete(weir, events.answers[HOPPING])
+    assert lines_in(weir, "more") == events.answers[TUMBLING]
+
+
+@alone_and_in_a_cluster
+def test_a_loss_of_state_is_refused_by_name_and_changes_nothing(weir, events, nodes):
+    copy = "CREATE TABLE void (v INT) WITH ('connector' = 'blackhole');"
+    copy += "INSERT INTO void SELECT v FROM events;"
+    run_a_while(weir, HOPPING + copy, *nodes).stop()
+    before = stored(weir)
+    for edited, named in [
+        (HOPPING.replace("SUM(v)", "MAX(v)") + copy, r"'aggregate .*SUM\(v\).* not fit .*MAX\(v\)"),
+        (TUMBLING + copy, "hopping windows .* does not fit .* tumbling windows"),
+        (EVENTS + copy + copy[copy.index("INSERT") :], "no longer has 'aggregate COUNT"),
+        (HOPPING, "no statement goes on from where 'read events"),
+        (HOPPING.replace("v INT", "v BIGINT"), "columns or options have changed"),
+    ]:
+        refusal = weir.run(edited, *STATE, *nodes, status=2).stderr
+        assert re.search(named, refusal) and "--drop-state" in refusal
+    assert stored(weir) == before
+    weir.run(HOPPING + copy, *STATE, *nodes)
+    assert_complete(weir, events.answers[HOPPING])
+
+
+@alone_and_in_a_cluster
+def test_with_the_flag_a_changed_aggregation_goes_on_empty(weir, events, nodes):
+    run_a_while(weir, HOPPING, *nodes, "--report", "report").stop()
+    read = weir.report()["rows_in"]
+    shutil.rmtree(weir.dir / "out")
+    counting = EVENTS + "SELECT COUNT(*) AS n FROM events;"
+    done = weir.run(counting, *STATE, *nodes, "--drop-state")
+    assert re.search(r"drops [\d.]+ KiB: aggregate COUNT\(\*\), SUM\(v\)", done.stderr)
+    assert done.stdout.splitlines()[-1].endswith(f",{ROWS - read}")
+    assert "already finished" in weir.run(counting, *STATE, *nodes).stderr
+
+
+def test_another_delay_keeps_the_position(weir, events):
+    copy = EVENTS + "SELECT v FROM events;"
+    run_a_while(weir, HOPPING, "--report", "report").stop()
+    read = weir.report()["rows_in"]
+    weir.run(copy.replace("'0.5'", "'9'"), *STATE, "--drop-state", "--report", "report")
+    assert weir.report()["rows_in"] == ROWS - read
+
+
+@alone_and_in_a_cluster
+def test_a_dry_run_tells_what_would_survive_even_beside_the_running_job(weir, events, nodes):
+    fresh = weir.run(HOPPING, *STATE, *nodes, "--dry-run").stdout
+    assert "There is no snapshot" in fresh and "starts empty: aggregate" in fresh
+    assert not (weir.dir / "state").exists() and not (weir.dir / "out").exists()
+
+    run = run_a_while(weir, HOPPING, *nodes)
+    same = weir.run(HOPPING, *STATE, *nodes, "--dry-run").stdout.splitlines()
+    assert re.fullmatch(r"The job compiles. From snapshot \d+:", same[0])
+    assert [line.split()[0] for line in same[1:]] == ["keeps", "keeps"]
+    run.stop()
+
+    before = stored(weir), (weir.dir / "state/node-0/catalog").read_bytes()
+    refused = weir.run(TUMBLING, *STATE, *nodes, "--dry-run", status=2)
+    assert [line.split()[0] for line in refused.stdout.splitlines()[1:]] == [
+        *("keeps", "starts", "drops")
+    ]
+    assert "does not fit" in refused.stderr
+    assert weir.run(TUMBLING, *STATE, *nodes, "--dry-run", "--drop-state").stdout == refused.stdout
+    assert "same nodes" in weir.run(HOPPING, *STATE, "--nodes", 3, "--dry-run", status=2).stderr
+    weir.write("in/1.csv", "ts,k,v\n")
+    assert "in/1.csv" in weir.run(HOPPING, *STATE, *nodes, "--dry-run", status=1).stderr
+    assert (stored(weir), (weir.dir / "state/node-0/catalog").read_bytes()) == before
