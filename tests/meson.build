@@ -9,6 +9,7 @@ subdir('net')
 subdir('state')
 subdir('recovery')
 subdir('engine')
+subdir('powercut')
 
 foreach t : unit_tests
   program = executable('test_' + t['name'], t['sources'],

@@ -1,0 +1,1 @@
+"""Power cuts, and full and failing disks. See docs/powercut.md."""

@@ -1,0 +1,110 @@
+"""The job that is cut, its answer, and what must hold when it is run again."""
+import functools
+import os
+import random
+import subprocess
+from collections import defaultdict
+from datetime import datetime, timedelta
+
+from .tap import BUILD, PATIENCE, Tap
+
+PROGRAM = os.path.abspath(os.environ.get("WEIR", BUILD / "weir"))
+ROWS, ROWS_A_WINDOW = 30_000, 10
+# At this rate the input lasts a minute. A test ends such a run when it has seen enough.
+SLOWLY = ("--rate", ROWS // 60, "--snapshot-every", "30ms")
+AT_ONCE = ("--snapshot-every", "60min")
+
+# Each snapshot publishes some of `recent`. The state of `totals` lasts from the first row to the
+# end, and only a part of it changes between two snapshots.
+SQL = """
+CREATE TABLE events (ts TIMESTAMP(3), k INT, v INT, WATERMARK FOR ts AS ts)
+WITH ('connector' = 'filesystem', 'path' = '${input}', 'format' = 'csv');
+CREATE TABLE recent (window_start TIMESTAMP(3), total BIGINT)
+WITH ('connector' = 'filesystem', 'path' = 'out/recent', 'format' = 'csv');
+CREATE TABLE totals (k INT, total BIGINT)
+WITH ('connector' = 'filesystem', 'path' = 'out/totals', 'format' = 'csv');
+INSERT INTO recent SELECT window_start, SUM(v)
+FROM TABLE(TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '1' SECOND))
+GROUP BY window_start, window_end;
+INSERT INTO totals SELECT k, SUM(v)
+FROM TABLE(TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '1' DAY))
+GROUP BY window_start, window_end, k;
+"""
+
+
+@functools.cache
+def timestamp(seconds):
+    return (datetime(2024, 1, 1) + timedelta(seconds=seconds)).isoformat(" ", "milliseconds")
+
+
+def published(folder):
+    """{path: bytes} of the committed output."""
+    return {
+        str(part.relative_to(folder)): part.read_bytes() for part in folder.glob("out/*/part-*")
+    }
+
+
+def lines_of(files):
+    return sorted(line for text in files.values() for line in text.decode().splitlines())
+
+
+class Job:
+    """`home` gets its input. It runs in another folder, and makes state/ and out/ there."""
+
+    def __init__(self, home, cache, dax, keys=4, flags=()):
+        self.dax = dax
+        self.env = {**os.environ, "XDG_CACHE_HOME": str(cache)}
+        self.env["PMEM_IS_PMEM_FORCE"] = str(int(dax))
+        (home / "job.sql").write_text(SQL)
+        self.answer = self.write_input(home / "in", keys)
+        self.other_answer = None  # one that is also right
+        self.words = ["run", home / "job.sql", "-D", f"input={home / 'in'}", "--state", "state"]
+        self.words += ["--workers", 2, *flags]
+
+    @staticmethod
+    def write_input(folder, keys):
+        """Two files, so that two nodes both read. Returns the answer."""
+        rng = random.Random(3)
+        files, sums = ([], []), defaultdict(int)
+        for row in range(ROWS):
+            second, key, value = row // ROWS_A_WINDOW, row * keys // 100 % keys, rng.randrange(999)
+            files[row % 2].append(f"{timestamp(second)},{key},{value}\n")
+            sums[timestamp(second)] += value
+            sums[key] += value
+        folder.mkdir()
+        for number, lines in enumerate(files):
+            (folder / f"{number}.csv").write_text("".join(lines))
+        return sorted(f"{group},{total}" for group, total in sums.items())
+
+    def command(self, *flags):
+        return [PROGRAM, *map(str, [*self.words, *flags])]
+
+    def tap(self, folder, *flags):
+        return Tap(self.command(*flags), folder, self.env)
+
+    def run(self, folder, *flags, through=()):
+        return subprocess.run(
+            [*through, *self.command(*flags)],
+            cwd=folder,
+            env=self.env,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+
+    def fault_in_rerun(self, folder, seen, through=()):
+        """Runs the job to its end. `seen` is the output that a reader may already have had."""
+        done = self.run(folder, *AT_ONCE, through=through)
+        if done.returncode:
+            return f"the rerun ends with status {done.returncode}: {done.stderr}"
+        files = published(folder)
+        if lost := [path for path, text in seen.items() if files.get(path) != text]:
+            return f"published output is lost or changed: {lost}"
+        return self.fault_in_output(files)
+
+    def fault_in_output(self, files):
+        lines = lines_of(files)
+        if lines not in (self.answer, self.other_answer):
+            wrong = sorted(set(lines) ^ set(self.answer))[:4]
+            return f"the output has {len(lines)} rows for {len(self.answer)}; these differ: {wrong}"
+        return None

@@ -1,0 +1,145 @@
+"""Wherever the power is cut, the same command goes on to the exact answer."""
+import itertools
+import random
+import re
+
+import pytest
+
+from .disk import PAGE, mixed, write_image
+from .history import History, is_publishing
+from .job import AT_ONCE, SLOWLY, lines_of, published
+from .recorder import BLOCK, ZEROS
+from .sampling import LONG, sample, spread
+
+on_both = pytest.mark.parametrize("medium", ["plain", "dax"])
+MIXES = 2 if LONG else 1
+
+
+@pytest.fixture
+def check(checker, rng):
+    def cut(history, count, first=0, choose=sample):
+        """Cuts at the last point, and at `count` others from number `first` on."""
+        last = len(history.points) - 1
+        numbers = {last, *choose(history.calls, range(first, last), count, rng)}
+        faults = list(itertools.islice(checker.faults(history, numbers, MIXES), 5))
+        assert not faults, "\n".join(faults)
+
+    return cut
+
+
+def first_snapshot(history):
+    return history.numbers_of(lambda call: "/pages" in call.path)[0]
+
+
+def reuses_places(history):
+    """Whether a stored page was overwritten."""
+    page_files = {call.inode for call in history.calls if "/pages" in call.path}
+    stored = {}
+    for point in history.points:
+        for inode in page_files & point.changes.keys():
+            for number, block in point.changes[inode].blocks.items():
+                old, stored[inode, number] = stored.get((inode, number), ZEROS), block
+                pages = (slice(at, at + PAGE) for at in range(0, BLOCK, PAGE))
+                if any(old[page] not in (ZEROS[page], block[page]) for page in pages):
+                    return True
+    return False
+
+
+@on_both
+def test_from_a_new_folder_through_a_stop_to_the_end(medium, new_job, new_folder, check):
+    with History(new_job(medium), new_folder()) as history:
+        history.run_slowly(7)
+        history.run_to_the_end()
+    assert reuses_places(history)
+    check(history, 24)
+
+
+@on_both
+def test_with_one_snapshot_kept(medium, new_job, new_folder, check):
+    with History(new_job(medium, flags=("--keep-snapshots", 1)), new_folder()) as history:
+        history.run_slowly(5)
+    assert reuses_places(history)
+    check(history, 6, first_snapshot(history))
+
+
+@on_both
+def test_going_back_happens_whole_or_not_at_all(medium, new_job, new_folder, check):
+    """The rerun does not ask to go back, so output is repeated only if the choice was durable."""
+    job = new_job(medium, flags=("--keep-snapshots", 4))
+    with History(job, new_folder()) as history:
+        newest = int(re.search(r"stopped at snapshot (\d+)", history.run_slowly(4))[1])
+        first = len(history.points)
+        history.run_to_the_end("--from-snapshot", newest - 3)
+    job.other_answer = lines_of(published(history.folder))
+    assert sorted(set(job.other_answer)) == job.answer != job.other_answer
+    check(history, 6, first)
+
+
+@on_both
+def test_growth_into_a_second_page_file(medium, new_job, new_folder, check):
+    with History(new_job(medium, keys=200), new_folder()) as history:
+        second = history.folder / "state/node-0/pages-00001"
+        history.run_slowly(1, after=second.exists)
+    check(history, 6, first_snapshot(history))
+
+
+@on_both
+def test_two_nodes(medium, new_job, new_folder, check):
+    job = new_job(medium, flags=("--nodes", 2, "--workers", 1))
+    with History(job, new_folder()) as history:
+        history.run_slowly(2)
+        history.run_to_the_end()
+    check(history, 6, first_snapshot(history))
+
+
+def last_snapshot(history):
+    """The numbers of the calls from one publishing of output to the next."""
+    *_, before, last = history.numbers_of(is_publishing)
+    return range(before + 1, last + 2)
+
+
+@on_both
+def test_a_second_cut_during_the_recovery(medium, new_job, new_folder, check, rng):
+    job = new_job(medium)
+    with History(job, new_folder()) as first:
+        first.run_slowly(2)
+    cuts = spread(first.calls, last_snapshot(first), 6 if LONG else 1, rng)
+    for number, disk in first.replay():
+        if number in cuts:
+            folder = new_folder() / "image"
+            write_image(disk.image(mixed(random.Random(rng.random()))), folder)
+            with History(job, folder) as second:
+                second.run_to_the_end()
+            check(second, 20 if LONG else 6, choose=spread)
+
+
+def killed_and_resumed(job, folder, number):
+    """The restart sees what the killed process wrote, but that is no more durable than it was."""
+    counter = itertools.count()
+    with History(job, folder) as history:
+        history.record(job.tap(folder, *SLOWLY), kill_when=lambda _: next(counter) == number)
+        history.record(job.tap(folder, *AT_ONCE))
+    return history
+
+
+def after_mkdirs(history):
+    return {number + 1 for number in history.numbers_of(lambda call: call.name == "mkdir")}
+
+
+@on_both
+def test_a_cut_during_the_recovery_from_a_kill(medium, new_job, new_folder, check, rng):
+    job = new_job(medium)
+    with History(job, new_folder()) as rehearsal:
+        rehearsal.run_slowly(2)
+    moments = sorted(set(range(last_snapshot(rehearsal).stop)) - after_mkdirs(rehearsal))
+    for number in spread(rehearsal.calls, moments, 25 if LONG else 2, rng):
+        check(killed_and_resumed(job, new_folder(), number), 3, number, choose=spread)
+
+
+@pytest.mark.xfail(strict=True, reason="a restart does not sync the name of a folder that it finds")
+def test_a_kill_before_a_new_folder_is_durable(new_job, new_folder, check):
+    job = new_job("plain")
+    with History(job, new_folder()) as rehearsal:
+        rehearsal.run_to_the_end()
+    for number in after_mkdirs(rehearsal):
+        check(killed_and_resumed(job, new_folder(), number), 0, choose=spread)
