@@ -37,7 +37,8 @@ static int list(struct source *source)
     source->chunk_length = MAX(source->config.chunk_bytes / row_bytes, 1);
 
     double *rate = &source->config.rate, own_rate = (double)options->rows_per_second;
-    *rate = *rate > 0 ? MIN(*rate, own_rate) : own_rate;
+    if (!options->unpaced)
+        *rate = *rate > 0 ? MIN(*rate, own_rate) : own_rate;
     for (int p = 0; p < options->partitions; p++) {
         struct partition *partition;
         int64_t rows =

@@ -53,6 +53,7 @@ struct datagen_options {
     uint64_t seed;      /* seed */
     int64_t start_time; /* start-time: row r happens r / rows_per_second seconds after it */
     int partitions;     /* scan.parallelism */
+    bool unpaced;       /* in a drill: rows_per_second gives rows their times, and no more */
     struct datagen_field *fields;
 };
 

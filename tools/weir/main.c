@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "tools/drill/drill.h"
 #include "tools/weir/arguments.h"
 #include "tools/weir/report.h"
 
@@ -111,6 +112,8 @@ static void lift_limits(void)
 int main(int argc, char **argv)
 {
     lift_limits();
+    if (argc > 1 && strcmp(argv[1], "drill") == 0)
+        return drill_main(argc - 1, argv + 1);
     struct arguments arguments;
     const char **definitions = calloc((size_t)argc, sizeof *definitions);
     if (!definitions)

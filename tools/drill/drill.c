@@ -1,0 +1,96 @@
+#include "tools/drill/drill.h"
+
+#include <unistd.h>
+
+#include "base/slurp.h"
+#include "engine/sql/bounds.h"
+#include "tools/drill/agent.h"
+#include "tools/drill/pool.h"
+#include "tools/drill/sandbox.h"
+#include "tools/drill/signals.h"
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+static void say(void *context, const char *line)
+{
+    (void)context;
+    fflush(stdout);
+    fprintf(stderr, "weir: %s\n", line);
+}
+
+/* The text is read once and sent to the agents, so all runs are of the same job. */
+static struct weir_job *open_job(struct setup *setup)
+{
+    struct weir_sql sql = setup->options.sql;
+    if (slurp(sql.path, SQL_BYTES_MAX, &setup->job) < 0) {
+        error_recode(EINVAL);
+        return NULL;
+    }
+    sql.text = buffer_text(&setup->job);
+    sql.notice = say;
+    if (strlen(sql.text) < setup->job.length) {
+        error_record(EINVAL, "%s is not text; save it as UTF-8", sql.path);
+        return NULL;
+    }
+    return sandbox_open(&setup->options, &sql, setup->folder.text);
+}
+
+/* Returns whether all drills passed. */
+static int drill_job(const struct setup *setup, const struct plan *plan)
+{
+    struct answer answer = { .plan = plan };
+    struct summary summary = { 0 };
+    int result = answer_find(&answer, setup) ?: pool_run(setup, &answer, &summary);
+    if (result == 0) {
+        summary_print(&summary);
+        result = summary_is_good(&summary);
+    }
+    summary_free(&summary);
+    answer_free(&answer);
+    return fflush(stdout) ? error_errno("cannot write the output") : result;
+}
+
+static int direct(struct setup *setup)
+{
+    if (!getcwd(setup->folder.text, sizeof setup->folder.text))
+        return error_errno("cannot find the working directory");
+    TRY(hosts_open(&setup->hosts, &setup->options));
+    TRY(schedule_check(setup));
+    struct weir_job *job = open_job(setup);
+    if (!job)
+        return error_code();
+    setup->signals = signals_hold();
+    int result = setup->signals < 0 ? setup->signals : drill_job(setup, job->plan);
+    weir_job_close(job);
+    return result;
+}
+
+static int status_of(int passed)
+{
+    if (passed >= 0)
+        return passed ? 0 : EXIT_FAILED;
+    say(NULL, error_last()->message);
+    return passed == -EINVAL ? EXIT_USAGE : EXIT_FAILED;
+}
+
+int drill_main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], AGENT_OPTION) == 0)
+        return status_of(agent_run() ?: true);
+    struct setup setup = { 0 };
+    int status = 0;
+    if (options_parse(&setup.options, argc, argv) < 0) {
+        fprintf(stderr, "weir: %s; see weir drill --help\n", error_last()->message);
+        status = EXIT_USAGE;
+    } else if (setup.options.help) {
+        options_print_usage(stdout);
+    } else {
+        status = status_of(direct(&setup));
+    }
+    buffer_free(&setup.job);
+    hosts_close(&setup.hosts);
+    options_free(&setup.options);
+    if (signals_pending())
+        signals_release();
+    return status;
+}

@@ -1,0 +1,16 @@
+/*
+ * `weir drill`: docs/drill.md.
+ *
+ * The director is the process that the user started. It makes one undisturbed run of the job, and
+ * then one for each seed. For each node of a run it starts an agent, on this host or another, which
+ * owns that node's process and scratch folder and does to them what the director says.
+ *
+ *     director   drill.c, pool.c, trial.c, schedule.c, faults.c, strike.c, run.c, hosts.c, rows.c,
+ *                summary.c
+ *     agent      agent.c, node.c, scratch.c, damage.c
+ *     both       options.c, sandbox.c, signals.c, wire.c
+ */
+#pragma once
+
+/* Takes the words from "drill" on, and returns the exit status. */
+int drill_main(int argc, char **argv);

@@ -1,0 +1,281 @@
+#include "tools/drill/options.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/units.h"
+#include "tools/drill/faults.h"
+
+enum { COUNT_MAX = 1 << 20 };
+
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@"
+
+void options_print_usage(FILE *to)
+{
+    fputs("usage: weir drill JOB.sql [OPTION...]\n"
+          "\n"
+          "Runs the job undisturbed, then under each seed's faults, and compares the rows.\n"
+          "The job's own output and state are never touched.\n"
+          "\n"
+          "  --seed N[-M]           one drill for each seed; 1-10 by default\n"
+          "  --faults NAME,...      only these; all by default\n"
+          "  --parallel N           drills side by side\n"
+          "  --scratch DIR          where state and output go; $TMPDIR or /tmp by default\n"
+          "  --keep                 keep them, as a drill that fails does\n"
+          "  --quiet                show only the drills that fail, and the summary\n"
+          "  --rows N               end each datagen table after N rows\n"
+          "  --timeout TIME         so long with no commit is a hang; 60s by default\n"
+          "  --cluster FILE         run the nodes on the hosts that FILE lists\n"
+          "  --launcher COMMAND     what starts a command on such a host; ssh by default\n"
+          "\n"
+          "As in weir run: -D, --nodes, --workers, --transport, --memory, --keep-snapshots;\n"
+          "--snapshot-every, here 50ms by default; and --rate, by default such that the input\n"
+          "outlasts the faults.\n"
+          "\n"
+          "Faults:\n",
+          to);
+    for (int i = 0; i < FAULT_KINDS; i++)
+        fprintf(to, "  %-22s %s\n", fault_kinds[i].name, fault_kinds[i].help);
+    fputs("\nExit status: 0 all drills passed, 1 one failed, 2 bad usage or job.\n", to);
+}
+
+void shell_quote(struct buffer *command, const char *word)
+{
+    if (*word && !word[strspn(word, PLAIN)]) {
+        buffer_puts(command, word);
+        return;
+    }
+    buffer_puts(command, "'");
+    for (; *word; word++)
+        buffer_printf(command, *word == '\'' ? "'\\%c'" : "%c", *word);
+    buffer_puts(command, "'");
+}
+
+static int read_number(const char *text, int64_t most, int64_t *number)
+{
+    char *end;
+    *number = strtoll(text, &end, 10);
+    if (*end || *number < 1 || *number > most)
+        return error_set(EINVAL, "give a whole number from 1 to %ld, not '%s'", most, text);
+    return 0;
+}
+
+static int read_count(const char *text, int most, int *count)
+{
+    int64_t number;
+    TRY(read_number(text, most, &number));
+    *count = (int)number;
+    return 0;
+}
+
+static int read_rate(const char *text, double *rate)
+{
+    char *end;
+    *rate = strtod(text, &end);
+    if (*end || !(*rate > 0) || !isfinite(*rate))
+        return error_set(EINVAL, "give a number above 0, not '%s'", text);
+    return 0;
+}
+
+static int read_seeds(struct options *options, const char *text)
+{
+    char *end;
+    options->first_seed = options->last_seed = strtoll(text, &end, 10);
+    if (*end == '-' && end[1])
+        options->last_seed = strtoll(end + 1, &end, 10);
+    if (*end || end == text || options->first_seed < 0 ||
+        options->first_seed > options->last_seed || options->last_seed == INT64_MAX)
+        return error_set(EINVAL, "give a number or a range such as 1-100, not '%s'", text);
+    return 0;
+}
+
+static int find_fault(const char *name, size_t length)
+{
+    for (int i = 0; i < FAULT_KINDS; i++)
+        if (strlen(fault_kinds[i].name) == length && !memcmp(fault_kinds[i].name, name, length))
+            return i;
+    return error_set(EINVAL, "there is no fault '%.*s'", (int)length, name);
+}
+
+static int read_faults(struct options *options, const char *text)
+{
+    options->faults = 0;
+    do {
+        size_t length = strcspn(text, ",");
+        int kind = find_fault(text, length);
+        TRY(kind);
+        options->faults |= 1U << kind;
+        text += length;
+    } while (*text++);
+    return 0;
+}
+
+static const struct option long_options[] = {
+    { "cluster", required_argument, NULL, 'c' },
+    { "faults", required_argument, NULL, 'F' },
+    { "format", required_argument, NULL, 'x' },
+    { "help", no_argument, NULL, 'h' },
+    { "keep", no_argument, NULL, 'k' },
+    { "keep-snapshots", required_argument, NULL, 'K' },
+    { "launcher", required_argument, NULL, 'l' },
+    { "memory", required_argument, NULL, 'm' },
+    { "node", required_argument, NULL, 'x' },
+    { "nodes", required_argument, NULL, 'N' },
+    { "parallel", required_argument, NULL, 'p' },
+    { "quiet", no_argument, NULL, 'q' },
+    { "rate", required_argument, NULL, 'r' },
+    { "report", required_argument, NULL, 'x' },
+    { "rows", required_argument, NULL, 'R' },
+    { "scratch", required_argument, NULL, 'S' },
+    { "seed", required_argument, NULL, 's' },
+    { "snapshot-every", required_argument, NULL, 'e' },
+    { "state", required_argument, NULL, 'x' },
+    { "timeout", required_argument, NULL, 'T' },
+    { "transport", required_argument, NULL, 't' },
+    { "workers", required_argument, NULL, 'w' },
+    { 0 },
+};
+
+static void take_plain(struct options *options, int letter, const char *text)
+{
+    switch (letter) {
+    case 'c':
+        options->run.cluster = text;
+        break;
+    case 'h':
+        options->help = true;
+        break;
+    case 'k':
+        options->keep = true;
+        break;
+    case 'l':
+        options->launcher = text;
+        break;
+    case 'm':
+        options->run.memory = text;
+        break;
+    case 'q':
+        options->quiet = true;
+        break;
+    case 'S':
+        options->scratch = text;
+        break;
+    case 't':
+        options->run.transport = text;
+        break;
+    default: /* 'x': it came with a pasted `weir run`, and names what a drill must leave alone */
+        break;
+    }
+}
+
+static int take(struct options *options, int letter, const char *text)
+{
+    switch (letter) {
+    case 'D':
+        buffer_append(&options->definitions, &text, sizeof text);
+        return strchr(text, '=') ? 0 : error_set(EINVAL, "give NAME=VALUE, not '%s'", text);
+    case 'e':
+        options->run.snapshot_every = text;
+        return duration_parse(text, &options->snapshot_interval);
+    case 'F':
+        return read_faults(options, text);
+    case 'K':
+        return read_count(text, COUNT_MAX, &options->run.keep_snapshots);
+    case 'N':
+        return read_count(text, MESH_NODES_MAX, &options->run.nodes);
+    case 'p':
+        return read_count(text, PARALLEL_MAX, &options->parallel);
+    case 'r':
+        return read_rate(text, &options->run.rate);
+    case 'R':
+        return read_number(text, INT64_MAX - 1, &options->rows);
+    case 's':
+        return read_seeds(options, text);
+    case 'T':
+        return duration_parse(text, &options->timeout);
+    case 'w':
+        return read_count(text, COUNT_MAX, &options->run.workers);
+    default:
+        take_plain(options, letter, text);
+        return 0;
+    }
+}
+
+static void add_to_replay(struct options *options, const char *word)
+{
+    buffer_puts(&options->replay, " ");
+    shell_quote(&options->replay, word);
+}
+
+static int take_option(struct options *options, int letter, int index)
+{
+    char name[32];
+    if (index < 0)
+        snprintf(name, sizeof name, "-%c", letter);
+    else
+        snprintf(name, sizeof name, "--%s", long_options[index].name);
+    if (!strchr("pqsx", letter)) {
+        add_to_replay(options, name);
+        if (optarg)
+            add_to_replay(options, optarg);
+    }
+    return take(options, letter, optarg ?: "") < 0 ? error_wrap("%s", name) : 0;
+}
+
+static int take_words(struct options *options, int argc, char **argv)
+{
+    optind = 0;
+    for (;;) {
+        int index = -1, letter = getopt_long(argc, argv, ":D:h", long_options, &index);
+        if (letter == -1)
+            return 0;
+        if (letter == ':')
+            return error_set(EINVAL, "%s needs a value", argv[optind - 1]);
+        if (letter == '?' && strncmp(argv[optind - 1], "--", 2) != 0)
+            return error_set(EINVAL, "there is no option -%c", optopt);
+        if (letter == '?')
+            return error_set(EINVAL, "there is no option %s", argv[optind - 1]);
+        TRY(take_option(options, letter, index));
+    }
+}
+
+int options_parse(struct options *options, int argc, char **argv)
+{
+    *options = (struct options){
+        .word_count = argc,
+        .words = argv,
+        .sql.size = sizeof options->sql,
+        .run.size = sizeof options->run,
+        .parallel = 1,
+    };
+    TRY(take(options, 's', "1-10"));
+    TRY(take(options, 'e', "50ms"));
+    TRY(take(options, 'T', "60s"));
+    shell_quote(&options->replay, program_invocation_name);
+    add_to_replay(options, argv[0]);
+    TRY(take_words(options, argc, argv));
+    if (options->help)
+        return 0;
+    if (argc - optind != 1)
+        return error_set(EINVAL, "drill takes one job file");
+    if (options->run.nodes && options->run.cluster)
+        return error_set(EINVAL, "give --nodes or --cluster, not both");
+    if (options->launcher && !options->run.cluster)
+        return error_set(EINVAL, "--launcher reaches the hosts of the file that --cluster gives");
+    if (options->timeout <= options->snapshot_interval)
+        return error_set(EINVAL, "--timeout must be longer than --snapshot-every");
+    options->sql.path = argv[optind];
+    options->sql.definitions = (const char *const *)options->definitions.data;
+    options->sql.definition_count = options->definitions.length / sizeof(char *);
+    add_to_replay(options, options->sql.path);
+    return buffer_check(&options->definitions) ?: buffer_check(&options->replay);
+}
+
+void options_free(struct options *options)
+{
+    buffer_free(&options->definitions);
+    buffer_free(&options->replay);
+}

@@ -1,0 +1,78 @@
+/*
+ * One run of the job, as the director sees it. While it waits for anything it takes in the agents'
+ * news and starts the nodes that are down, as a service manager would. A wait fails if a node ends
+ * in a way that no fault accounts for, if the job hangs, or with ECANCELED at a signal.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/fault.h"
+#include "base/files.h"
+#include "tools/drill/hosts.h"
+#include "tools/drill/wire.h"
+
+/* What all runs have in common. */
+struct setup {
+    struct options options;
+    struct hosts hosts;
+    struct path folder; /* the working directory */
+    struct buffer job;  /* its text */
+    int signals;
+};
+
+enum life { NODE_DOWN, NODE_UP, NODE_FINISHED };
+
+struct member {
+    struct line line;
+    char *address, *scratch;
+    enum life life;
+    bool doomed;   /* it may be killed, and then stays down until this is cleared */
+    bool restored; /* since the last run_watch() */
+    bool trapped;  /* its last process killed itself, at: */
+    enum fault_point trapped_at;
+    struct error error; /* that ended its last process */
+};
+
+struct run {
+    const struct setup *setup;
+    FILE *timeline; /* or NULL */
+    double rate;
+    int64_t time_limit; /* from the start; or 0 for as long as it goes on committing */
+
+    int count;
+    struct member *nodes;
+    int commits;                     /* since the job last restored */
+    int rollbacks;                   /* that nodes have announced */
+    int64_t first_row_at, commit_at; /* the first after a restore, since run_watch(); or 0 */
+    struct path excuse;              /* an error that names this is expected; or empty */
+    int64_t rows_in;
+    char transport[8];
+    int64_t started_at, progress_at, news_at;
+    struct message message;
+    bool replied;
+    struct arena arena;
+};
+
+/* Set the first four fields before. Starts the agents; the nodes start at the first wait. */
+int run_open(struct run *run, const char *label);
+void run_close(struct run *run, bool keep);
+
+/* Adds a line to the timeline. */
+void run_log(const struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+
+int run_tell(struct run *run, int node, enum message_kind kind, int64_t value, const void *bytes,
+             size_t length);
+
+/* The same, for an order that has a reply. That is in run->message until the next wait. */
+int run_ask(struct run *run, int node, enum message_kind kind, int64_t value, const void *bytes,
+            size_t length);
+
+/* Waits for one piece of news, but not beyond `until`. */
+int run_wait(struct run *run, int64_t until);
+
+/* Starts to look out for a recovery. */
+void run_watch(struct run *run);
+
+int run_start(struct run *run, int node);
+int run_count(const struct run *run, enum life life);
+int run_finish(struct run *run);

@@ -1,0 +1,70 @@
+#include "tools/drill/sandbox.h"
+
+#include "base/error.h"
+
+/* Statements may share a table, so each node gets a copy to change. */
+static struct table *own_table(struct plan *plan, struct node *node)
+{
+    struct table *table = ARENA_NEW(&plan->arena, struct table, 1);
+    if (table) {
+        *table = *node->table;
+        node->table = table;
+    }
+    return table;
+}
+
+static int divert_sink(struct plan *plan, int index)
+{
+    struct table *table = own_table(plan, plan->sinks[index]);
+    const char *path = arena_printf(&plan->arena, SANDBOX_OUTPUT, index);
+    if (!table || !path)
+        return error_code();
+    table->connector = CONNECTOR_FILESYSTEM;
+    table->file = (struct file_options){ path, FILE_CSV, .delimiter = ',', .quote = '"' };
+    return 0;
+}
+
+static int bound_datagen(struct table *table, int64_t rows)
+{
+    if (!rows && table->datagen.rows == INT64_MAX)
+        return error_set(EINVAL, "%s: the table '%s' has no end; give it one with --rows N",
+                         table->place, table->name);
+    table->datagen.rows = MIN(table->datagen.rows, rows ?: INT64_MAX);
+    table->datagen.unpaced = true;
+    return 0;
+}
+
+static int settle_source(struct plan *plan, struct node *node, const struct options *options,
+                         const char *folder)
+{
+    while (node->input)
+        node = node->input;
+    struct table *table = own_table(plan, node);
+    if (!table)
+        return error_code();
+    if (table->connector == CONNECTOR_DATAGEN)
+        return bound_datagen(table, options->rows);
+    if (table->file.path[0] != '/')
+        table->file.path = arena_printf(&plan->arena, "%s/%s", folder, table->file.path);
+    return table->file.path ? 0 : error_code();
+}
+
+static int rewrite(struct weir_job *job, const struct options *options, const char *folder)
+{
+    for (int i = 0; i < job->plan->sink_count; i++) {
+        TRY(divert_sink(job->plan, i));
+        TRY(settle_source(job->plan, job->plan->sinks[i], options, folder));
+    }
+    return pipelines_cut(job->plan, &job->pipelines);
+}
+
+struct weir_job *sandbox_open(const struct options *options, const struct weir_sql *sql,
+                              const char *folder)
+{
+    struct weir_job *job = weir_job_open(sql);
+    if (job && rewrite(job, options, folder) < 0) {
+        weir_job_close(job);
+        return NULL;
+    }
+    return job;
+}

@@ -1,0 +1,52 @@
+/* One fault being carried out, and the steps that faults are made of. */
+#pragma once
+
+#include "tools/drill/faults.h"
+#include "tools/drill/node.h"
+
+struct strike {
+    struct run *run;
+    const char *name;
+    int node;
+    int commits; /* it is due when run->commits is this */
+    uint64_t random;
+    int64_t at; /* when recovery began */
+    struct effect *effect;
+};
+
+/* A seeded number below `count`. */
+int choose(struct strike *s, int count);
+
+bool is_ending(const struct run *run);
+
+/* A node that is sent SIGKILL or given a trap is doomed until all are pardoned. */
+int send_signal(struct run *run, int node, int number);
+int set_trap(struct strike *s, const struct trap *trap);
+void pardon_all(struct run *run);
+
+/* A step that waits returns 1; or 0 if the job finished first, and the fault then never fires. */
+#define STEP(call)             \
+    do {                       \
+        int stepped_ = (call); \
+        if (stepped_ <= 0)     \
+            return stepped_;   \
+    } while (0)
+
+int await_commits(struct run *run, int commits);
+int await_time(struct run *run, int64_t length);
+int await_death(struct run *run, int node);
+int await_trap(struct strike *s);
+
+/* Some way from the fault's commit to the next: the one thing that is left to the clock. */
+int await_moment(struct strike *s);
+
+int kill_now(struct run *run, int node);
+
+/* Sets the trap for when the fault is due, and waits for it to spring. */
+int kill_at(struct strike *s, struct trap trap);
+
+/* Counts the fault as fired, lets the nodes come back, and times that from s->at. */
+int recover(struct strike *s, const char *since);
+
+/* Where nothing needs to be restored: times the next commit. */
+int carry_on(struct strike *s);

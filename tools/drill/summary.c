@@ -1,0 +1,77 @@
+#include "tools/drill/summary.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+
+static void add_time(struct times *times, int64_t time)
+{
+    times->count += time > 0;
+    times->sum += time;
+    times->worst = MAX(times->worst, time);
+}
+
+void summary_add(struct summary *summary, const struct trial *trial)
+{
+    summary->verdicts[trial->verdict]++;
+    if (trial->verdict == VERDICT_INTERRUPTED)
+        return;
+    if (trial->verdict != VERDICT_PASSED)
+        buffer_printf(&summary->bad_seeds, " %" PRId64, trial->seed);
+    for (int i = 0; i < trial->effect_count; i++) {
+        const struct effect *effect = &trial->effects[i];
+        struct tally *tally = &summary->kinds[effect->kind];
+        if (trial->verdict != VERDICT_PASSED) {
+            tally->unproven++;
+            continue;
+        }
+        tally->passed++;
+        tally->stopped_job += effect->stopped_job;
+        add_time(&tally->first_row, effect->first_row);
+        add_time(&tally->commit, effect->commit);
+    }
+}
+
+static void print_times(const struct times *times)
+{
+    if (times->count)
+        printf(" %9.1f %8.1f", (double)times->sum / (double)times->count / NS_PER_MS,
+               (double)times->worst / NS_PER_MS);
+    else
+        printf(" %9s %8s", "-", "-");
+}
+
+void summary_print(struct summary *summary)
+{
+    printf("\n%-15s %7s %7s %8s %18s %18s\n", "", "", "not", "stopped", "first row, ms",
+           "next commit, ms");
+    printf("%-15s %7s %7s %8s %9s %8s %9s %8s\n", "fault", "passed", "passed", "the job", "mean",
+           "worst", "mean", "worst");
+    for (int kind = 0; kind < FAULT_KINDS; kind++) {
+        const struct tally *tally = &summary->kinds[kind];
+        if (!tally->passed && !tally->unproven)
+            continue;
+        printf("%-15s %7" PRId64 " %7" PRId64 " %8" PRId64, fault_kinds[kind].name, tally->passed,
+               tally->unproven, tally->stopped_job);
+        print_times(&tally->first_row);
+        print_times(&tally->commit);
+        putchar('\n');
+    }
+    printf("\ndrills: %" PRId64 " passed, %" PRId64 " failed, %" PRId64 " incomplete\n",
+           summary->verdicts[VERDICT_PASSED], summary->verdicts[VERDICT_FAILED],
+           summary->verdicts[VERDICT_INCOMPLETE]);
+    if (summary->bad_seeds.length)
+        printf("seeds that did not pass:%s\n", buffer_text(&summary->bad_seeds));
+}
+
+bool summary_is_good(const struct summary *summary)
+{
+    int64_t others = summary->verdicts[VERDICT_FAILED] + summary->verdicts[VERDICT_INCOMPLETE] +
+                     summary->verdicts[VERDICT_INTERRUPTED];
+    return others == 0;
+}
+
+void summary_free(struct summary *summary)
+{
+    buffer_free(&summary->bad_seeds);
+}
