@@ -2,3 +2,4 @@ weir_sources = files('weir/arguments.c', 'weir/main.c', 'weir/report.c')
 
 subdir('bench')
 subdir('drill')
+subdir('state')

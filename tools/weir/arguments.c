@@ -12,6 +12,7 @@ void print_usage(FILE *to)
     fputs("usage: weir run JOB.sql [OPTION...]     run a job of streaming SQL\n"
           "       weir explain JOB.sql [--code]    show its plan, and the C that it becomes\n"
           "       weir drill JOB.sql [OPTION...]   test its recovery; see weir drill --help\n"
+          "       weir state ACTION DIR ...        list, verify, export or import snapshots\n"
           "\n"
           "  -D NAME=VALUE          fill ${NAME} in the job\n"
           "  --format FORMAT        table, csv or json; a table on a terminal, else csv\n"

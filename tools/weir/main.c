@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "tools/drill/drill.h"
+#include "tools/state/command.h"
 #include "tools/weir/arguments.h"
 #include "tools/weir/report.h"
 
@@ -114,6 +115,8 @@ int main(int argc, char **argv)
     lift_limits();
     if (argc > 1 && strcmp(argv[1], "drill") == 0)
         return drill_main(argc - 1, argv + 1);
+    if (argc > 1 && strcmp(argv[1], "state") == 0)
+        return state_main(argc - 1, argv + 1);
     struct arguments arguments;
     const char **definitions = calloc((size_t)argc, sizeof *definitions);
     if (!definitions)

@@ -1,0 +1,104 @@
+#include <inttypes.h>
+
+#include "base/units.h"
+#include "recovery/directory.h"
+#include "tools/state/actions.h"
+#include "tools/state/outfile.h"
+#include "tools/state/stream.h"
+#include "tools/state/survey.h"
+
+/* The pages under `ref`, of which the first has this number. */
+static int write_pages(struct stream *stream, const struct pagefile *file, struct page_ref ref,
+                       uint32_t height, uint64_t first)
+{
+    if (!ref.place)
+        return 0;
+    if (height == 0) {
+        stream->block.page.number = first;
+        TRY(pagefile_read(file, ref, stream->block.page.bytes));
+        return stream_write(stream, BLOCK_PAGE);
+    }
+    struct page_ref node[TREE_FANOUT];
+    TRY(pagefile_read(file, ref, node));
+    for (uint64_t i = 0; i < TREE_FANOUT; i++)
+        TRY(write_pages(stream, file, node[i], height - 1, first + i * tree_span(height - 1)));
+    return 0;
+}
+
+static int write_spaces(struct stream *stream, const struct pagefile *file,
+                        const struct directory *directory)
+{
+    for (size_t i = 0; i < directory_count(directory); i++) {
+        const struct directory_entry *entry = &directory_entries(directory)[i];
+        stream->block.space = entry->name;
+        TRY(stream_write(stream, BLOCK_SPACE));
+        TRY(write_pages(stream, file, entry->tree.root, entry->tree.height, 0));
+    }
+    return 0;
+}
+
+static int write_node(struct stream *stream, const struct surveyed_node *node, uint64_t number)
+{
+    const struct catalog_contents *contents = &node->view->contents;
+    stream->block.node = (struct node_block){ node->number, contents->folder_id,
+                                              contents->incarnation, contents->failure };
+    TRY(stream_write(stream, BLOCK_NODE));
+    struct directory directory;
+    int result = directory_load(&directory, node->view->file, survey_part(node, number));
+    if (result == 0)
+        result = write_spaces(stream, node->view->file, &directory);
+    directory_free(&directory);
+    view_hold(node->view, 0, 0);
+    return result;
+}
+
+static int write_archive(struct stream *stream, const struct survey *survey,
+                         const struct commit_record *record)
+{
+    TRY(stream_write_preamble(stream));
+    stream->block.snapshot =
+        (struct snapshot_block){ survey->format, survey->node_count, survey->here,
+                                 survey->nodes->view->contents.members, *record };
+    TRY(stream_write(stream, BLOCK_SNAPSHOT));
+    for (size_t i = 0; i < survey->count; i++)
+        TRY(write_node(stream, &survey->nodes[i], record->id.number));
+    return stream_write(stream, BLOCK_END);
+}
+
+static void announce(const struct survey *survey, uint64_t number, const struct stream *stream,
+                     const struct notices *notices)
+{
+    notice(notices, "exported snapshot %" PRIu64 " to %s: %s", number, stream->name,
+           size_text(stream->offset).text);
+    if (survey->away)
+        notice(notices, "the archive lacks %s of %u; export the rest with --snapshot %" PRIu64,
+               nodes_text(survey->away).text, survey->node_count, number);
+}
+
+static int export_to(struct outfile *out, struct survey *survey, const struct request *request)
+{
+    for (size_t i = 0; i < survey->count; i++)
+        if (survey->nodes[i].fault.code)
+            return error_raise(&survey->nodes[i].fault);
+    const struct commit_record *record = survey_choose(survey, request->snapshot);
+    if (!record)
+        return error_code();
+    struct stream stream = { .file = out->file, .name = out->name };
+    TRY(write_archive(&stream, survey, record));
+    TRY(outfile_finish(out));
+    announce(survey, record->id.number, &stream, &request->notices);
+    return 0;
+}
+
+/* The output comes first, since a pipe may keep it waiting while a survey holds snapshots. */
+int state_export(const struct request *request)
+{
+    struct outfile out;
+    struct survey *survey =
+        outfile_open(&out, request->archive) < 0 ? NULL : survey_open(request->folder);
+    int result = survey ? export_to(&out, survey, request) : error_code();
+    if (survey)
+        survey_close(survey);
+    outfile_close(&out);
+    return result;
+}

@@ -1,0 +1,46 @@
+/* What can be told of a state folder from its names and locks alone. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/files.h"
+#include "net/mesh.h"
+
+/* Sets of nodes are words with a bit for each. */
+_Static_assert(MESH_NODES_MAX <= 64, "a set of nodes is one word");
+
+static inline uint64_t node_bit(uint64_t node)
+{
+    return UINT64_C(1) << node;
+}
+
+static inline uint64_t nodes_all(uint64_t count)
+{
+    return count < 64 ? node_bit(count) - 1 : UINT64_MAX;
+}
+
+struct nodes_text {
+    char text[8 + 4 * MESH_NODES_MAX];
+};
+
+/* Such as "node 1" or "nodes 0, 2". */
+struct nodes_text nodes_text(uint64_t nodes);
+
+/* The N of the name "node-N"; or -1. */
+int node_of_name(const char *name);
+
+/* In a node's folder, the folder in which an import makes the catalog. */
+#define IMPORT_DRAFT "import"
+
+/* These return 1, 0 or an error. */
+int folder_has(const char *folder, const char *name);
+/* Whether it has a catalog or pages of its own. */
+int folder_is_a_node(const char *folder);
+int folder_is_half_imported(const char *folder);
+
+bool folder_is_locked(const char *folder);
+
+/* Calls `visit` with each name but "." and "..", in order, until it fails. */
+int folder_each(const char *folder, int (*visit)(void *context, const char *name), void *context);

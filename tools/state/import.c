@@ -1,0 +1,169 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "recovery/directory.h"
+#include "tools/state/actions.h"
+#include "tools/state/operators.h"
+#include "tools/state/site.h"
+
+/* Each step starts with its first block read, and ends with the next step's. */
+struct import {
+    struct stream stream;
+    struct snapshot_block snapshot;
+    struct site site;
+    struct operators operators;
+};
+
+static int read_heading(struct import *import)
+{
+    struct stream *stream = &import->stream;
+    const struct snapshot_block *snapshot = &import->snapshot;
+    TRY(stream_read_preamble(stream));
+    TRY(stream_read(stream));
+    if (stream->block.kind != BLOCK_SNAPSHOT)
+        return stream_damaged(stream);
+    import->snapshot = stream->block.snapshot;
+    if (snapshot->format > FORMAT_VERSION)
+        return error_set(EBADMSG,
+                         "%s is from a later Weir: its state has format version %" PRIu64
+                         ", and this one reads up to %d",
+                         stream->name, snapshot->format, FORMAT_VERSION);
+    if (snapshot->node_count > MESH_NODES_MAX || !snapshot->nodes ||
+        snapshot->nodes & ~nodes_all(snapshot->node_count) || !snapshot->record.id.number)
+        return stream_damaged(stream);
+    return 0;
+}
+
+static int read_pages(struct stream *stream, struct pagefile *file, struct tree *tree)
+{
+    const struct page_block *page = &stream->block.page;
+    struct tree_leaf leaves[4 * TREE_FANOUT];
+    size_t count = 0;
+    uint64_t least = 0;
+    do {
+        if (stream->block.kind != BLOCK_PAGE || page->number < least ||
+            page->number >= SPACE_PAGES_MAX)
+            return stream_damaged(stream);
+        if (count == COUNT_OF(leaves)) {
+            TRY(tree_update(file, tree, leaves, count));
+            count = 0;
+        }
+        least = page->number + 1;
+        leaves[count].page = (uint32_t)page->number;
+        TRY(pagefile_write(file, page->bytes, &leaves[count++].ref));
+        TRY(stream_read(stream));
+    } while (stream->block.kind == BLOCK_PAGE);
+    return tree_update(file, tree, leaves, count);
+}
+
+static int read_spaces(struct stream *stream, struct pagefile *file, struct directory *directory)
+{
+    for (struct directory_entry *entry = NULL; stream->block.kind == BLOCK_SPACE;) {
+        if (entry && space_name_compare(entry->name, stream->block.space) >= 0)
+            return stream_damaged(stream);
+        entry = directory_add(directory, stream->block.space);
+        if (!entry)
+            return error_code();
+        TRY(stream_read(stream));
+        TRY(read_pages(stream, file, &entry->tree));
+    }
+    TRY(directory_write(directory, file, NULL, 0));
+    return pagefile_sync(file);
+}
+
+static int read_part(struct import *import, const struct plot *plot, struct tree *part)
+{
+    struct pagefile *file = pagefile_open(plot->folder.text, true);
+    struct directory directory = { 0 };
+    int result = file ? read_spaces(&import->stream, file, &directory) : error_code();
+    *part = directory.tree;
+    if (result == 0)
+        result = operators_add_part(&import->operators, file, *part);
+    directory_free(&directory);
+    pagefile_close(file);
+    return result;
+}
+
+static int read_node(struct import *import, const struct plot *plot, uint32_t number)
+{
+    struct stream *stream = &import->stream;
+    const struct node_block *node = &stream->block.node;
+    if (stream->block.kind != BLOCK_NODE || node->number != number)
+        return stream_damaged(stream);
+    struct catalog_contents contents = {
+        .node = number,
+        .node_count = (uint32_t)import->snapshot.node_count,
+        .folder_id = node->folder_id,
+        .members = import->snapshot.members,
+        .incarnation = node->incarnation,
+        .failure = node->failure,
+        .history = { .count = 1, .kept = { { .record = import->snapshot.record } } },
+    };
+    /* The original may have gone on, and the copy must never reuse the names of its output. */
+    if (getrandom(&contents.writer, sizeof contents.writer, 0) < 0)
+        return error_errno("cannot get random bytes");
+    TRY(stream_read(stream));
+    TRY(read_part(import, plot, &contents.history.kept->directory));
+    return site_draft_catalog(plot, &contents);
+}
+
+static int read_archive(struct import *import, const char *folder)
+{
+    struct stream *stream = &import->stream;
+    if (isatty(fileno(stream->file)))
+        return error_set(EINVAL, "%s is a terminal; name the archive, or pipe it in", stream->name);
+    TRY(read_heading(import));
+    TRY(site_claim(&import->site, folder, &import->snapshot));
+    TRY(stream_read(stream));
+    const struct plot *plot = import->site.plots;
+    for (uint64_t nodes = import->snapshot.nodes; nodes; nodes &= nodes - 1)
+        TRY(read_node(import, plot++, (uint32_t)__builtin_ctzll(nodes)));
+    return stream->block.kind == BLOCK_END ? site_finish(&import->site) : stream_damaged(stream);
+}
+
+static void announce(const struct import *import, const struct notices *notices)
+{
+    const struct snapshot_block *snapshot = &import->snapshot;
+    const struct manifest *manifest = &import->operators.manifest;
+    uint64_t away = nodes_all(snapshot->node_count) & ~snapshot->nodes;
+    notice(notices, "imported snapshot %" PRIu64 " of a job on %" PRIu64 " node%s into %s%s",
+           snapshot->record.id.number, snapshot->node_count, snapshot->node_count == 1 ? "" : "s",
+           import->site.folder,
+           import->site.is_a_node ? "; --state is to name the folder above that" : "");
+    if (away)
+        notice(notices, "the archive lacks %s; the job needs the same snapshot on every node",
+               nodes_text(away).text);
+    for (size_t i = 0; i < manifest->count; i++)
+        if (import->operators.shares[i].names_files)
+            notice(notices,
+                   "the snapshot names output files in %s, so that folder must exist when the job "
+                   "resumes; bring it along with its hidden files",
+                   manifest->entries[i].folder);
+    if (!manifest->count)
+        notice(notices, "a folder that the job writes files to must exist when it resumes; bring "
+                        "it along with its hidden files");
+}
+
+int state_import(const struct request *request)
+{
+    FILE *file = request->archive ? fopen(request->archive, "re") : stdin;
+    if (!file)
+        return error_errno("cannot open %s", request->archive);
+    struct import *import = calloc(1, sizeof *import);
+    int result = import ? 0 : error_no_memory();
+    if (import) {
+        import->stream.file = file;
+        import->stream.name = request->archive ?: "standard input";
+        result = read_archive(import, request->folder);
+        site_close(&import->site);
+        if (result == 0)
+            announce(import, &request->notices);
+        operators_free(&import->operators);
+    }
+    free(import);
+    if (file != stdin)
+        fclose(file);
+    return result;
+}

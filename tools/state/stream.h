@@ -1,0 +1,64 @@
+/*
+ * The bytes of an archive, which docs/backup.md describes: a preamble, and then blocks.
+ *
+ *     SNAPSHOT (NODE (SPACE PAGE+)*)+ END
+ *
+ * A block's kind fixes its length, so a damaged archive cannot ask for memory. Each checksum is
+ * seeded with the one before, so a block that is lost or moved is caught too.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "recovery/record.h"
+#include "state/pager.h"
+
+enum { ARCHIVE_VERSION = 1 };
+
+enum block_kind { BLOCK_SNAPSHOT = 1, BLOCK_NODE, BLOCK_SPACE, BLOCK_PAGE, BLOCK_END };
+
+struct snapshot_block {
+    uint64_t format; /* of what is in the pages */
+    uint64_t node_count;
+    uint64_t nodes; /* a bit for each that is in the archive */
+    uint64_t members;
+    struct commit_record record;
+};
+
+struct node_block {
+    uint64_t number, folder_id, incarnation, failure;
+};
+
+struct page_block {
+    uint64_t number;
+    char bytes[PAGE_BYTES];
+};
+
+struct block {
+    uint64_t kind;
+    union {
+        struct snapshot_block snapshot;
+        struct node_block node;
+        struct space_name space;
+        struct page_block page;
+    };
+};
+
+/* Set the first two fields. */
+struct stream {
+    FILE *file;
+    const char *name;
+    uint64_t offset, checksum;
+    uint64_t block_at; /* the offset of the one that was read last */
+    struct block block;
+};
+
+int stream_write_preamble(struct stream *stream);
+/* Writes `block`, as this kind. */
+int stream_write(struct stream *stream, enum block_kind kind);
+
+int stream_read_preamble(struct stream *stream);
+/* Into `block`. BLOCK_END is given only if nothing follows it. */
+int stream_read(struct stream *stream);
+/* Fails, and names the place of the block that was read last. */
+int stream_damaged(const struct stream *stream);
