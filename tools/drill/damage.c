@@ -69,7 +69,10 @@ static int choose_page(struct region *region, const char *folder, const struct p
 static int find_in_pages(struct region *region, const char *folder, uint64_t *random)
 {
     struct catalog_contents contents;
-    TRY(catalog_peek(folder, &contents));
+    struct catalog *catalog = catalog_open(folder, &contents);
+    if (!catalog)
+        return error_code();
+    catalog_close(catalog);
     struct tree newest = history_newest(&contents.history)->directory;
     struct pagefile *file = pagefile_open(folder, false);
     struct directory directory = { 0 };

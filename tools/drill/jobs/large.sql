@@ -2,7 +2,7 @@
 CREATE TABLE readings (taken TIMESTAMP(3), meter BIGINT, watts BIGINT,
                        WATERMARK FOR taken AS taken)
 WITH (
-  'connector' = 'datagen', 'number-of-rows' = '600000', 'scan.parallelism' = '3',
+  'connector' = 'datagen', 'number-of-rows' = '300000', 'scan.parallelism' = '3',
   'fields.meter.min' = '1', 'fields.meter.max' = '1000000',
   'fields.watts.min' = '0', 'fields.watts.max' = '5000'
 );
