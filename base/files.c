@@ -28,11 +28,27 @@ int path_exists(const char *path)
     return errno == ENOENT ? 0 : error_errno("cannot look for %s", path);
 }
 
+/*
+ * The process that made a folder may have died before it synced the name. It was none of ours if
+ * the folder is a mount point, or its parent is closed to us.
+ */
+static int sync_name_of(const char *folder, dev_t device)
+{
+    struct path parent;
+    struct stat status;
+    TRY(path_format(&parent, "%s/..", folder));
+    if (stat(parent.text, &status) < 0 || status.st_dev != device)
+        return 0;
+    int result = path_sync(parent.text);
+    return result == -EACCES ? 0 : result;
+}
+
 int folder_make(const char *path, unsigned mode)
 {
     struct stat status;
     if (stat(path, &status) == 0)
-        return S_ISDIR(status.st_mode) ? 0 : error_set(ENOTDIR, "%s is not a folder", path);
+        return S_ISDIR(status.st_mode) ? sync_name_of(path, status.st_dev)
+                                       : error_set(ENOTDIR, "%s is not a folder", path);
     if (errno != ENOENT || !*path)
         return error_errno("cannot create the folder %s", path);
 

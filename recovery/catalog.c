@@ -194,6 +194,20 @@ static int copy_into(int to, const char *path)
     return result;
 }
 
+/*
+ * An open pool's header names the NVDIMM that it is on, and libpmemobj takes a copy that is
+ * elsewhere for the victim of an unsafe shutdown. It has no switch for that, but renews a record
+ * that is blank. The record is outside the header's checksum.
+ */
+static int forget_device(int copy)
+{
+    enum { SHUTDOWN_STATE_AT = 4024 };
+    static const char blank[64];
+    if (pwrite(copy, blank, sizeof blank, SHUTDOWN_STATE_AT) < 0)
+        return error_errno("cannot copy a catalog");
+    return 0;
+}
+
 static int read_copy(struct catalog *catalog, int copy, const char *folder,
                      struct catalog_contents *contents)
 {
@@ -202,6 +216,7 @@ static int read_copy(struct catalog *catalog, int copy, const char *folder,
     TRY(path_format(&file, "/proc/self/fd/%d", copy));
     TRY(check_size(catalog, catalog->path.text));
     TRY(copy_into(copy, catalog->path.text));
+    TRY(forget_device(copy));
     TRY(open_pool(catalog, file.text));
     return read_contents(catalog, folder, contents);
 }

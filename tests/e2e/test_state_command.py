@@ -464,3 +464,22 @@ def test_bad_usage(weir, line, message):
 def test_help(weir):
     assert "weir state import DIR ARCHIVE" in state(weir, "--help").stdout
     assert "weir state" in weir.command("--help").stdout
+
+
+def test_a_catalog_that_was_open_on_another_device_can_be_exported(weir, events):
+    """Its header gets libpmemobj's record of that: a device, "dirty", and a Fletcher checksum."""
+    run_a_while(weir, HOPPING).kill()
+    record, low, high = words(0, 0x1234, 1, 0, 0, 0, 0), 0, 0
+    for (half,) in struct.iter_unpack("<I", record + words(0)):
+        low = (low + half) % 2**32
+        high = (high + low) % 2**32
+    with (weir.dir / "state/node-0/catalog").open("r+b") as catalog:
+        catalog.seek(4024)
+        catalog.write(record + words(high << 32 | low))
+    assert "ADR failure" in weir.run(HOPPING, *STATE, status=1).stderr
+    state(weir, "export", "state", "archive")
+    state(weir, "import", "copy", "archive")
+    weir.run(HOPPING, *ELSEWHERE)
+    for staged in weir.dir.glob("out/.part-*"):
+        staged.unlink()
+    assert_complete(weir, events.answers[HOPPING])

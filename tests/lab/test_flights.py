@@ -62,6 +62,7 @@ def test_each_guest_crashes_and_no_row_is_lost_or_doubled(lab: Lab) -> None:
         victim.crash()
         committed = len(all_committed_lines(lab))
         assert committed < len(want), "the crash came after the end of the stream"
+        assert "is whole" in victim.run(f"{shlex.quote(str(WEIR))} state verify /pmem/state")
         survivor = nodes[1 - victim.index]
         lost = f"lost node guest{victim.index}"
         lab.wait_until(lambda: lost in survivor.output, f"'{lost}'", running=[survivor])

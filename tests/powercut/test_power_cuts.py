@@ -136,7 +136,6 @@ def test_a_cut_during_the_recovery_from_a_kill(medium, new_job, new_folder, chec
         check(killed_and_resumed(job, new_folder(), number), 3, number, choose=spread)
 
 
-@pytest.mark.xfail(strict=True, reason="a restart does not sync the name of a folder that it finds")
 def test_a_kill_before_a_new_folder_is_durable(new_job, new_folder, check):
     job = new_job("plain")
     with History(job, new_folder()) as rehearsal:

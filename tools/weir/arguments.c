@@ -158,7 +158,7 @@ static bool take_option(struct arguments *arguments, int letter, const char **de
 static bool take_words(struct arguments *arguments, int count, char **words)
 {
     if (count == 0)
-        return refuse("give a command, run or explain");
+        return refuse("give a command: run, explain, state or drill");
     if (strcmp(words[0], "help") == 0)
         return true;
     if (strcmp(words[0], "run") != 0 && strcmp(words[0], "explain") != 0)
