@@ -15,8 +15,9 @@ class Checker:
         self.folder, self.seed = folder, seed
         self.points = self.images = 0
 
-    def faults(self, history, numbers, mixes, ignored=()):
-        """An image that is the same as an earlier one is not run again."""
+    def faults(self, history, numbers, mixes, ignored=(), examine=None):
+        """`examine(folder, seen)` gives an image's fault. No image is examined twice."""
+        examine = examine or history.job.fault_in_rerun
         tried = set()
         for number, disk in history.replay(ignored):
             if number not in numbers:
@@ -29,7 +30,7 @@ class Checker:
                 yield f"{place}: the job has ended, and its output is not durable"
             for name, image in self.images_at(disk, number, mixes):
                 key = hash((tuple(image.items()), tuple(seen)))
-                if key not in tried and (fault := self.try_image(history.job, image, seen)):
+                if key not in tried and (fault := self.try_image(examine, image, seen)):
                     yield f"{place}, {name}: {fault}"
                 tried.add(key)
 
@@ -39,8 +40,8 @@ class Checker:
         for mix in range(mixes):
             yield f"mix {mix}", disk.image(mixed(random.Random(f"{self.seed} {number} {mix}")))
 
-    def try_image(self, job, image, seen):
+    def try_image(self, examine, image, seen):
         self.images += 1
         shutil.rmtree(self.folder, ignore_errors=True)
         write_image(image, self.folder)
-        return job.fault_in_rerun(self.folder, seen)
+        return examine(self.folder, seen)

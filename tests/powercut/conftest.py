@@ -1,4 +1,5 @@
 """The fixtures of the power-cut and disk tests, and the counts that end their report."""
+import itertools
 import os
 import random
 import shutil
@@ -10,7 +11,7 @@ import pytest
 
 from .checker import Checker
 from .job import Job
-from .sampling import SEED
+from .sampling import MIXES, SEED, sample
 from .tap import BUILD, LIBRARY
 
 MEMORY = "/dev/shm"
@@ -63,6 +64,18 @@ def checker(home, tally):
     checker = Checker(home / "image", SEED)
     yield checker
     tally.update({"power-cut points": checker.points, "images": checker.images})
+
+
+@pytest.fixture
+def check(checker, rng):
+    def cut(history, count, first=0, choose=sample, **how):
+        """Cuts at the last point, and at `count` others from number `first` on."""
+        last = len(history.points) - 1
+        numbers = {last, *choose(history.calls, range(first, last), count, rng)}
+        faults = list(itertools.islice(checker.faults(history, numbers, MIXES, **how), 5))
+        assert not faults, "\n".join(faults)
+
+    return cut
 
 
 def pytest_terminal_summary(terminalreporter):

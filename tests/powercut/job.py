@@ -10,7 +10,7 @@ from .tap import BUILD, PATIENCE, Tap
 
 PROGRAM = os.path.abspath(os.environ.get("WEIR", BUILD / "weir"))
 ROWS, ROWS_A_WINDOW = 30_000, 10
-# At this rate the input lasts a minute. A test ends such a run when it has seen enough.
+# At this rate the input lasts minutes. A test ends such a run when it has seen enough.
 SLOWLY = ("--rate", ROWS // 60, "--snapshot-every", "30ms")
 AT_ONCE = ("--snapshot-every", "60min")
 
@@ -66,8 +66,9 @@ class Job:
         """Two files, so that two nodes both read. Returns the answer."""
         rng = random.Random(3)
         files, sums = ([], []), defaultdict(int)
+        run = max(100 // keys, 1)  # rows with the same key
         for row in range(ROWS):
-            second, key, value = row // ROWS_A_WINDOW, row * keys // 100 % keys, rng.randrange(999)
+            second, key, value = row // ROWS_A_WINDOW, row // run % keys, rng.randrange(999)
             files[row % 2].append(f"{timestamp(second)},{key},{value}\n")
             sums[timestamp(second)] += value
             sums[key] += value

@@ -3,6 +3,7 @@ import os
 
 LONG = os.environ.get("WEIR_POWERCUT") == "long"
 SEED = os.environ.get("WEIR_SEED", "0")
+MIXES = 2 if LONG else 1  # images at each point, beside all dropped and all kept
 
 
 def spread(calls, numbers, count, rng):

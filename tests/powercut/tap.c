@@ -138,6 +138,16 @@ int rename(const char *from, const char *to)
     return TAPPED(rename, (from, to), AT_FDCWD, from);
 }
 
+int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags)
+{
+    return TAPPED(renameat2, (from_folder, from, to_folder, to, flags), from_folder, from);
+}
+
+int rmdir(const char *path)
+{
+    return TAPPED(rmdir, (path), AT_FDCWD, path);
+}
+
 int unlink(const char *path)
 {
     return TAPPED(unlink, (path), AT_FDCWD, path);

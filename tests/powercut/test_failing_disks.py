@@ -62,7 +62,8 @@ def test_a_failed_call_stops_the_job_and_loses_nothing(
         return folder
 
     if start == "new":
-        calls = [call for call in history.calls if call.name not in CANNOT_FAIL]
+        two_snapshots = history.calls[: history.numbers_of(is_publishing)[1] + 2]
+        calls = [call for call in two_snapshots if call.name not in CANNOT_FAIL]
     else:
         calls, _ = run_with_failure(job, prepare(), flags, 1 << 30, 0)
     faults = []

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from .job import SLOWLY, published
+from .job import published
 from .sampling import LONG
 
 KIB = 1 << 10
@@ -18,7 +18,10 @@ ROOM = {
     "state": [0, CATALOG // 2, *range(CATALOG, CATALOG + 1600 * KIB, 100 * KIB)],
     "out": list(range(0, 80 * KIB, 4 * KIB)),
 }
-PACE = {"state": SLOWLY, "out": ("--rate", 100_000, "--snapshot-every", "5ms")}
+PACE = {
+    "state": ("--rate", 4000, "--snapshot-every", "20ms"),
+    "out": ("--rate", 100_000, "--snapshot-every", "5ms"),
+}
 MOUNT = 'mount -t tmpfs -o size=32m small "$1" && echo mounted && read -r _'
 
 
@@ -47,7 +50,7 @@ def fill(ballast, room):
 
 @pytest.mark.parametrize("medium, name", [("plain", "state"), ("dax", "state"), ("plain", "out")])
 def test_a_full_disk_stops_the_job_and_loses_nothing(medium, name, new_job, new_folder, rng, tally):
-    job = new_job(medium, keys=200)
+    job = new_job(medium, keys=1000)
     for room in ROOM[name] if LONG else rng.sample(ROOM[name], 3):
         folder = new_folder()
         with small_disk(folder, name) as (enter, inside):

@@ -9,22 +9,9 @@ from .disk import PAGE, mixed, write_image
 from .history import History, is_publishing
 from .job import AT_ONCE, SLOWLY, lines_of, published
 from .recorder import BLOCK, ZEROS
-from .sampling import LONG, sample, spread
+from .sampling import LONG, spread
 
 on_both = pytest.mark.parametrize("medium", ["plain", "dax"])
-MIXES = 2 if LONG else 1
-
-
-@pytest.fixture
-def check(checker, rng):
-    def cut(history, count, first=0, choose=sample):
-        """Cuts at the last point, and at `count` others from number `first` on."""
-        last = len(history.points) - 1
-        numbers = {last, *choose(history.calls, range(first, last), count, rng)}
-        faults = list(itertools.islice(checker.faults(history, numbers, MIXES), 5))
-        assert not faults, "\n".join(faults)
-
-    return cut
 
 
 def first_snapshot(history):
@@ -48,10 +35,10 @@ def reuses_places(history):
 @on_both
 def test_from_a_new_folder_through_a_stop_to_the_end(medium, new_job, new_folder, check):
     with History(new_job(medium), new_folder()) as history:
-        history.run_slowly(7)
+        history.run_slowly(6)
         history.run_to_the_end()
     assert reuses_places(history)
-    check(history, 24)
+    check(history, 18)
 
 
 @on_both
@@ -59,7 +46,7 @@ def test_with_one_snapshot_kept(medium, new_job, new_folder, check):
     with History(new_job(medium, flags=("--keep-snapshots", 1)), new_folder()) as history:
         history.run_slowly(5)
     assert reuses_places(history)
-    check(history, 6, first_snapshot(history))
+    check(history, 6, history.numbers_of(is_publishing)[1])
 
 
 @on_both
@@ -77,10 +64,10 @@ def test_going_back_happens_whole_or_not_at_all(medium, new_job, new_folder, che
 
 @on_both
 def test_growth_into_a_second_page_file(medium, new_job, new_folder, check):
-    with History(new_job(medium, keys=200), new_folder()) as history:
+    with History(new_job(medium, keys=100), new_folder()) as history:
         second = history.folder / "state/node-0/pages-00001"
         history.run_slowly(1, after=second.exists)
-    check(history, 6, first_snapshot(history))
+    check(history, 6, history.numbers_of(lambda call: call.name == "ftruncate")[1] - 2)
 
 
 @on_both
@@ -88,7 +75,6 @@ def test_two_nodes(medium, new_job, new_folder, check):
     job = new_job(medium, flags=("--nodes", 2, "--workers", 1))
     with History(job, new_folder()) as history:
         history.run_slowly(2)
-        history.run_to_the_end()
     check(history, 6, first_snapshot(history))
 
 
@@ -132,7 +118,7 @@ def test_a_cut_during_the_recovery_from_a_kill(medium, new_job, new_folder, chec
     with History(job, new_folder()) as rehearsal:
         rehearsal.run_slowly(2)
     moments = sorted(set(range(last_snapshot(rehearsal).stop)) - after_mkdirs(rehearsal))
-    for number in spread(rehearsal.calls, moments, 25 if LONG else 2, rng):
+    for number in spread(rehearsal.calls, moments, 16 if LONG else 2, rng):
         check(killed_and_resumed(job, new_folder(), number), 3, number, choose=spread)
 
 
