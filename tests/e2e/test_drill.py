@@ -185,10 +185,11 @@ def test_a_hang_fails(weir):
     wait_until(lambda: not processes_in(weir.dir / "scratch"))
 
 
-def test_a_fault_that_never_fires_is_no_pass(weir):
-    flags = "--seed", 1, "--faults", "kill", "--rate", "1e9", "--snapshot-every", "30s"
+@pytest.mark.parametrize("fault", ["kill", "damage-page"])
+def test_a_fault_that_never_fires_is_no_pass(weir, fault):
+    flags = "--seed", 1, "--faults", fault, "--rate", "1e9", "--snapshot-every", "30s"
     output = drill(weir, COPY, *flags, status=1).stdout
-    assert "0 passed, 0 failed, 1 incomplete" in output and tally(output)["kill"][0] == 0
+    assert "0 passed, 0 failed, 1 incomplete" in output and tally(output)[fault][0] == 0
 
 
 def test_a_full_folder_stops_the_job_also_where_a_node_has_nothing_to_write(weir):

@@ -152,6 +152,9 @@ static int damage(struct strike *s, enum damage_target target)
     TRY(run_start(run, s->node));
     while (run->nodes[s->node].life == NODE_UP && !run->commit_at)
         TRY(run_wait(run, NEVER));
+    /* That was the job's last snapshot, which nothing reads. */
+    if (run->nodes[s->node].life == NODE_FINISHED && !run->commit_at)
+        return 0;
     TRY(await_error(s, COMMITS_TO_NOTICE));
     TRY(kill_now(run, s->node));
     if (!run->nodes[s->node].error.code)
