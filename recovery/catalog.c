@@ -45,20 +45,34 @@ static int lock_folder(struct catalog *catalog, const char *folder)
 }
 
 /* Pages are written only after a first save, so to start afresh beside them would repeat output. */
-static int check_no_pages(const struct catalog *catalog, const char *folder, const char *how)
+static int check_no_pages(const char *folder, const char *how)
 {
     int found = pagefile_exists(folder);
     if (found <= 0)
         return found;
-    return error_set(EBADMSG, "%s is %s, although the folder holds snapshot pages",
-                     catalog->path.text, how);
+    return error_set(EBADMSG, "%s/catalog is %s, although the folder holds snapshot pages", folder,
+                     how);
+}
+
+int catalog_exists(const char *folder)
+{
+    struct path path;
+    TRY(path_format(&path, "%s/catalog", folder));
+    int found = path_exists(path.text);
+    if (found)
+        return found;
+    TRY(path_format(&path, "%s/" IMPORT_DRAFT, folder));
+    TRY(found = path_exists(path.text));
+    if (found)
+        return error_set(
+            EBADMSG, "%s/catalog is missing, because an import was cut short; repeat it", folder);
+    return check_no_pages(folder, "missing");
 }
 
 /* A pool whose creation was interrupted never opens, so it is made under another name. */
 static int create_pool(const struct catalog *catalog, const char *folder)
 {
     struct path draft;
-    TRY(check_no_pages(catalog, folder, "missing"));
     TRY(path_format(&draft, "%s.new", catalog->path.text));
     unlink(draft.text);
     PMEMobjpool *pool = pmemobj_create(draft.text, LAYOUT, PMEMOBJ_MIN_POOL, 0600);
@@ -101,7 +115,7 @@ static int read_contents(const struct catalog *catalog, const char *folder,
 {
     if (OID_IS_NULL(*catalog->current)) {
         *contents = (struct catalog_contents){ 0 };
-        return check_no_pages(catalog, folder, "empty");
+        return check_no_pages(folder, "empty");
     }
     const char *bytes = pmemobj_direct(*catalog->current);
     if (!bytes || catalog->current->off >= PMEMOBJ_MIN_POOL)
@@ -114,7 +128,7 @@ static int attach(struct catalog *catalog, const char *folder, struct catalog_co
 {
     TRY(lock_folder(catalog, folder));
     TRY(path_format(&catalog->path, "%s/catalog", folder));
-    int found = path_exists(catalog->path.text);
+    int found = catalog_exists(folder);
     TRY(found);
     /* An earlier process may have died between naming a file and syncing the folder. */
     TRY(found ? path_sync(folder) : create_pool(catalog, folder));

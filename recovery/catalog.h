@@ -9,6 +9,12 @@
 
 struct catalog;
 
+/* A folder in a node's that is there for as long as an import into it is unfinished. */
+#define IMPORT_DRAFT "import"
+
+/* 1 or 0; or an error, also if there is none although the folder shows that there should be. */
+int catalog_exists(const char *folder);
+
 /* Creates the catalog if there is none. */
 struct catalog *catalog_open(const char *folder, struct catalog_contents *contents);
 void catalog_close(struct catalog *catalog);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/hash.h"
 
 enum { LEADER = 0 };
 
@@ -96,15 +95,13 @@ int commit_choose(struct commit *commit, const struct commit_greeting *greetings
 {
     *commit = (struct commit){ commit->mesh, commit->store,    commit->node_count,
                                commit->self, commit->interval, .job = commit->job };
-    struct store_choice choice = { .incarnation = mesh_incarnation(commit->mesh) };
+    struct choice choice = { .incarnation = mesh_incarnation(commit->mesh) };
     for (int node = 0; node < commit->node_count; node++) {
         if ((greetings[node].folder_id != 0) != (commit->store != NULL))
             return error_set(
                 EINVAL,
                 "only some nodes have a state folder; give --state to all of them or to none");
-        choice.members = hash_step(choice.members, greetings[node].folder_id);
-        if (record_is_later(&greetings[node].newest, &choice.newest))
-            choice.newest = greetings[node].newest;
+        choice_hear(&choice, &greetings[node].newest, greetings[node].folder_id);
     }
     if (!commit->store)
         return 0;

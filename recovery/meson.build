@@ -2,7 +2,7 @@ recovery_sources = files(
   # Pages
   'pagefile.c', 'places.c', 'segment.c', 'tree.c', 'directory.c', 'image.c', 'prefetch.c',
   # The folder
-  'catalog.c', 'contents.c', 'history.c', 'pins.c', 'store.c', 'view.c',
+  'catalog.c', 'choice.c', 'contents.c', 'history.c', 'pins.c', 'store.c', 'view.c',
   'commit.c',
 )
 recovery_dependencies = [base, net, state, dependency('libpmem'), dependency('libpmemobj'),

@@ -8,7 +8,8 @@
 #include "base/files.h"
 
 enum { GATE = 0 };
-#define GATE_PATIENCE NS_PER_SECOND
+#define JOB_PATIENCE NS_PER_SECOND
+#define READER_PATIENCE (10 * NS_PER_SECOND)
 
 static struct flock bytes(short type, uint64_t first, uint64_t last)
 {
@@ -39,7 +40,7 @@ void pins_close(struct pins *pins)
 
 void pins_enter(const struct pins *pins)
 {
-    int64_t deadline = clock_now() + GATE_PATIENCE;
+    int64_t deadline = clock_now() + (pins->is_job ? JOB_PATIENCE : READER_PATIENCE);
     while (set(pins, pins->is_job ? F_WRLCK : F_RDLCK, GATE, GATE) < 0 && errno == EAGAIN &&
            clock_now() < deadline)
         usleep(200);

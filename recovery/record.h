@@ -20,7 +20,11 @@ enum ending {
     ENDING_FINISHED = 2, /* all input is read and every window is closed */
 };
 
-enum { RECORD_TOTALS = 12 };
+enum {
+    RECORD_TOTALS = 12,
+    /* The last of them: the nodes that had not yet checked all the pages that they restored. */
+    TOTAL_UNCHECKED = RECORD_TOTALS - 1,
+};
 
 /* Says that every node's part of a snapshot is durable. */
 struct commit_record {

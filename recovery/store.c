@@ -31,37 +31,11 @@ struct store {
     enum step next_step;
 };
 
-int store_check_node(const struct catalog_contents *found, const struct store_config *config)
-{
-    if (history_is_empty(&found->history) ||
-        (found->node == config->node && found->node_count == config->node_count))
-        return 0;
-    return error_set(EINVAL,
-                     "%s was written by node %u of %u, and this is node %u of %u; "
-                     "a job must resume on the same nodes",
-                     config->folder, found->node, found->node_count, config->node,
-                     config->node_count);
-}
-
-const struct snapshot *store_find(const struct history *history, uint64_t number,
-                                  const char *folder)
-{
-    const struct snapshot *snapshot = history_find(history, number);
-    if (snapshot)
-        return snapshot;
-    struct buffer kept = { 0 };
-    for (size_t i = history->count; i-- > 0;)
-        buffer_printf(&kept, "%lu%s", history->kept[i].record.id.number, i ? ", " : "");
-    error_record(EINVAL, "%s does not keep snapshot %lu; it has %s", folder, number,
-                 history->count ? buffer_text(&kept) : "none");
-    buffer_free(&kept);
-    return NULL;
-}
-
 static int claim(struct store *store)
 {
     struct catalog_contents *contents = &store->contents;
-    TRY(store_check_node(contents, &store->config));
+    TRY(choice_check_node(contents, store->config.node, store->config.node_count,
+                          store->folder.text));
     contents->node = store->config.node;
     contents->node_count = store->config.node_count;
     if (contents->version)
@@ -133,14 +107,24 @@ const struct catalog_contents *store_contents(const struct store *store)
     return &store->contents;
 }
 
-/* Makes `next` the contents, less the old snapshots that nobody wants. */
-static int save(struct store *store, enum step next_step)
+/*
+ * New snapshots inherit the restored one's pages, damaged or not. So until every node has checked
+ * those, the oldest snapshot stays as the one to go back to.
+ */
+static void forget_old(struct store *store, struct history *history)
 {
-    struct history *history = &store->next.history;
-    pins_enter(&store->pins);
-    for (size_t i = history->count; i-- > store->config.keep;)
+    bool spare_oldest =
+        store->config.keep > 1 && history_newest(history)->record.totals[TOTAL_UNCHECKED];
+    for (size_t i = history->count - spare_oldest; i-- > store->config.keep;)
         if (!pins_are_holding(&store->pins, history->kept[i].record.id.number))
             history_forget(history, i);
+}
+
+/* Makes `next` the contents. */
+static int save(struct store *store, enum step next_step)
+{
+    pins_enter(&store->pins);
+    forget_old(store, &store->next.history);
     int result = catalog_save(store->catalog, &store->next);
     pins_leave(&store->pins);
     TRY(result);
@@ -157,39 +141,12 @@ static int begin_step(struct store *store, enum step step)
     return 0;
 }
 
-static int go_back(struct store *store, const struct store_choice *choice)
-{
-    struct history *history = &store->next.history;
-    const struct snapshot *older = store_find(history, choice->back_to, store->folder.text);
-    if (!older)
-        return error_code();
-    struct commit_record record = older->record;
-    record.chosen_in = choice->incarnation;
-    history_follow(history, &record);
-    return 0;
-}
-
-int store_choose(struct store *store, const struct store_choice *choice,
-                 struct commit_record *chosen)
+int store_choose(struct store *store, const struct choice *choice, struct commit_record *chosen)
 {
     struct catalog_contents *next = &store->next;
     close_choice(store);
     *next = store->contents;
-    if (!history_follow(&next->history, &choice->newest))
-        return error_set(EBADMSG,
-                         "%s lacks its part of snapshot %lu, which is committed; put back this "
-                         "node's state folder",
-                         store->folder.text, choice->newest.id.number);
-    if (!history_is_empty(&next->history) && next->members != choice->members)
-        return error_set(EBADMSG,
-                         "%s and the other nodes' state folders are not from the same run; "
-                         "one of them was lost or replaced",
-                         store->folder.text);
-    if (choice->back_to && choice->back_to != choice->newest.id.number)
-        TRY(go_back(store, choice));
-    next->incarnation = choice->incarnation;
-    next->members = choice->members;
-
+    TRY(choice_apply(choice, next, store->folder.text));
     const struct snapshot *snapshot = history_newest(&next->history);
     *chosen = snapshot->record;
     TRY(image_open(&store->image, store->file, snapshot->directory));

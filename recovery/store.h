@@ -12,6 +12,7 @@
 #include "base/notice.h"
 #include "base/waker.h"
 #include "recovery/catalog.h"
+#include "recovery/choice.h"
 #include "recovery/image.h"
 
 struct store;
@@ -27,27 +28,14 @@ struct store_config {
 struct store *store_open(const struct store_config *config);
 void store_close(struct store *store);
 
-/* Fails with EINVAL if a folder with these contents is another node's. */
-int store_check_node(const struct catalog_contents *contents, const struct store_config *config);
-/* A kept snapshot; or NULL, with EINVAL and a message that says which there are. */
-const struct snapshot *store_find(const struct history *history, uint64_t number,
-                                  const char *folder);
-
 /* What is durable. */
 const struct catalog_contents *store_contents(const struct store *store);
-
-struct store_choice {
-    struct commit_record newest; /* of all nodes */
-    uint64_t back_to;            /* the number of an older snapshot to go to instead, or 0 */
-    uint64_t incarnation, members;
-};
 
 /*
  * Opens the snapshot and gives its record. This writes nothing, so the job can still be refused.
  * No space of the previous choice may be in use.
  */
-int store_choose(struct store *store, const struct store_choice *choice,
-                 struct commit_record *chosen);
+int store_choose(struct store *store, const struct choice *choice, struct commit_record *chosen);
 struct image *store_image(struct store *store);
 
 /* Makes the choice durable. If it went back, the later snapshots are gone. */

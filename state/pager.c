@@ -21,9 +21,6 @@ void pager_close(struct pager *pager)
 
 char *pager_bring_in(struct pager *pager, struct stored_space *stored, uint32_t page)
 {
-    bool is_new = !stored || page >= stored->pages;
-    if (is_new && pager->account && account_charge(pager->account, 1) < 0)
-        return NULL;
     char *frame =
         stored ? stored->fetch(stored, page, &pager->memory) : frames_take(&pager->memory);
     if (frame && !stored)

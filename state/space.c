@@ -29,6 +29,7 @@ void space_open(struct space *space, struct pager *pager, struct space_name name
     struct archive *archive = pager->archive;
     *space = (struct space){ .pager = pager, .name = name };
     space->stored = archive ? archive->find(archive, name) : NULL;
+    space->extent = space->stored ? space->stored->pages : 0;
 }
 
 void space_close(struct space *space)
@@ -61,6 +62,9 @@ static int bring_in(struct space *space, uint64_t page)
 {
     TRY(pager_check(space->pager));
     TRY(make_slot(space, page));
+    if (page >= space->extent && space->pager->account)
+        TRY(account_charge(space->pager->account, page + 1 - space->extent));
+    space->extent = MAX(space->extent, page + 1);
     struct page_slot *slot = &space->pages[page];
     if (!slot->frame)
         slot->frame = pager_bring_in(space->pager, space->stored, (uint32_t)page);

@@ -28,8 +28,9 @@ struct space {
     struct pager *pager;
     struct space_name name;
     struct page_slot *pages;
-    uint64_t page_count;         /* of slots, touched or not */
-    uint64_t capacity;           /* the same, but for a space that has failed */
+    uint64_t page_count; /* of slots, touched or not */
+    uint64_t capacity;   /* the same, but for a space that has failed */
+    uint64_t extent; /* up to the highest page stored or touched: what its account has paid for */
     struct stored_space *stored; /* in the restored snapshot, or NULL */
 };
 

@@ -9,21 +9,22 @@
 
 struct rehearsal {
     const struct job *job;
-    int node_count;
+    int first, last, node_count;
+    struct view *views[MESH_NODES_MAX]; /* NULL where nothing is stored */
+    struct choice choice;
     struct heirs heirs; /* the first node's, with the sizes of all */
     uint64_t number;    /* of its snapshot */
 };
 
-static void add_up(struct rehearsal *self, struct graph *graph)
+/* Leaves in `heirs` whatever is to be freed. */
+static void add_up(struct rehearsal *self, struct heirs *heirs, uint64_t number)
 {
-    struct heirs *heirs = &graph->heirs;
     if (!self->heirs.estates) {
         self->heirs = *heirs;
-        self->number = graph->origin.record.id.number;
+        self->number = number;
         *heirs = (struct heirs){ 0 };
     }
-    for (size_t i = 0; heirs->estates && i < MIN(heirs->before.count, self->heirs.before.count);
-         i++)
+    for (size_t i = 0; i < MIN(heirs->before.count, self->heirs.before.count); i++)
         self->heirs.estates[i].pages += heirs->estates[i].pages;
 }
 
@@ -34,25 +35,18 @@ static int try_origin(struct rehearsal *self, int node, const struct origin *ori
                            { self->node_count, node, { 0 } },
                            .notices = &self->job->notices };
     int result = graph_restore(&graph, origin);
+    graph_close_retired(&graph);
     if (graph.heirs.estates)
-        add_up(self, &graph);
+        add_up(self, &graph.heirs, origin->record.id.number);
     graph_close(&graph);
     return result;
 }
 
-static int try_view(struct rehearsal *self, int node, struct view *view, const char *folder)
+static int try_view(struct rehearsal *self, int node, struct view *view)
 {
-    const struct history *history = &view->contents.history;
-    uint64_t back_to = self->job->from_snapshot;
-    TRY(store_check_node(&view->contents,
-                         &(struct store_config){ folder, (uint32_t)node,
-                                                 .node_count = (uint32_t)self->node_count }));
-    const struct snapshot *snapshot =
-        back_to ? store_find(history, back_to, folder) : history_newest(history);
-    if (!snapshot)
-        return error_code();
-    view_hold(view, snapshot->record.id.number, snapshot->record.id.number);
+    const struct snapshot *snapshot = history_newest(&view->contents.history);
     struct image image;
+    view_hold(view, snapshot->record.id.number, snapshot->record.id.number);
     int result = image_open(&image, view->file, snapshot->directory);
     if (result == 0)
         result = try_origin(
@@ -64,20 +58,58 @@ static int try_view(struct rehearsal *self, int node, struct view *view, const c
 
 static int try_node(struct rehearsal *self, int node)
 {
+    struct view *view = self->views[node];
+    struct catalog_contents blank = { 0 }, *contents = view ? &view->contents : &blank;
     struct path folder;
-    int found = 0;
-    if (self->job->state) {
-        TRY(member_folder(&folder, self->job->state, node));
-        TRY(found = path_exists(folder.text));
+    TRY(member_folder(&folder, self->job->state ?: "", node));
+    TRY(choice_check_node(contents, (uint32_t)node, (uint32_t)self->node_count, folder.text));
+    if (self->last - self->first + 1 < self->node_count) /* the others' folders are not at hand */
+        self->choice.members = contents->members;
+    TRY(choice_apply(&self->choice, contents, folder.text));
+    return view ? try_view(self, node, view) : try_origin(self, node, &(struct origin){ 0 });
+}
+
+static int open_view(struct rehearsal *self, int node)
+{
+    struct path folder;
+    TRY(member_folder(&folder, self->job->state, node));
+    int found = catalog_exists(folder.text);
+    return found <= 0 || (self->views[node] = view_open(folder.text)) ? found : error_code();
+}
+
+/*
+ * A running job goes on between one view and the next. It keeps what they hold, so on a second look
+ * every node has the newest snapshot that any had on the first.
+ */
+static int hear_nodes(struct rehearsal *self)
+{
+    for (int node = self->first; self->job->state && node <= self->last; node++)
+        TRY(open_view(self, node));
+    for (int node = self->first; node <= self->last; node++) {
+        const struct view *view = self->views[node];
+        if (view)
+            choice_hear(&self->choice, &history_newest(&view->contents.history)->record,
+                        view->contents.folder_id);
     }
-    if (!found && (self->job->from_snapshot || self->number))
-        return error_set(ENOENT, "%s is missing", folder.text);
-    if (!found)
-        return try_origin(self, node, &(struct origin){ 0 });
-    struct view *view = view_open(folder.text);
-    int result = view ? try_view(self, node, view, folder.text) : error_code();
-    view_close(view);
-    return result;
+    for (int node = self->first; node <= self->last; node++) {
+        struct path folder;
+        if (!self->views[node])
+            continue;
+        TRY(member_folder(&folder, self->job->state, node));
+        TRY(view_refresh(self->views[node], folder.text));
+    }
+    return 0;
+}
+
+/* A loss of state is refused on every node, and all are tried so that its size is whole. */
+static int try_nodes(struct rehearsal *self)
+{
+    struct error refusal = { 0 };
+    TRY(hear_nodes(self));
+    for (int node = self->first; node <= self->last; node++)
+        if (try_node(self, node) < 0 && !refusal.code)
+            refusal = *error_last();
+    return refusal.code ? error_raise(&refusal) : 0;
 }
 
 static int print(const struct rehearsal *self)
@@ -97,13 +129,11 @@ static int print(const struct rehearsal *self)
 
 int dry_run(const struct job *job, int first, int last, int node_count)
 {
-    struct rehearsal self = { job, .node_count = node_count };
-    struct error refusal = { 0 };
-    /* A loss of state is refused on every node, and all are tried so that its size is whole. */
-    for (int node = first; node <= last; node++)
-        if (try_node(&self, node) < 0 && !refusal.code)
-            refusal = *error_last();
+    struct rehearsal self = { job, first, last, node_count, .choice.back_to = job->from_snapshot };
+    struct error refusal = try_nodes(&self) < 0 ? *error_last() : (struct error){ 0 };
     int result = self.heirs.estates ? print(&self) : 0;
     heirs_free(&self.heirs);
+    for (int node = first; node <= last; node++)
+        view_close(self.views[node]);
     return refusal.code ? error_raise(&refusal) : result;
 }

@@ -186,6 +186,7 @@ void graph_close(struct graph *graph)
         source_close(graph->sources[i]);
         file_sink_close(graph->sinks[i]);
     }
+    graph_close_retired(graph);
     space_close(&graph->manifest);
     heirs_free(&graph->heirs);
     if (graph->has_ledger)

@@ -40,7 +40,8 @@ struct graph {
     struct origin origin;
     struct space manifest;
     struct heirs heirs;
-    struct budget budget; /* an account for each entry of the manifest */
+    struct file_sink **retired; /* by entry of the old manifest, or NULL */
+    struct budget budget;       /* an account for each entry of the manifest */
 };
 
 /* Set the first five fields. Opens the workers and their channels. */
@@ -52,6 +53,7 @@ int graph_restore(struct graph *graph, const struct origin *origin);
 int graph_inherit(struct graph *graph);
 /* Once the snapshot is settled on: puts the output in order, and drops the state with no heir. */
 int graph_settle(struct graph *graph, struct store *store);
+void graph_close_retired(struct graph *graph);
 
 int graph_start(struct graph *graph);
 /* Stops the workers wherever they are. The mesh is closed after this, and before graph_close(). */

@@ -14,7 +14,8 @@ static int load_old_manifest(struct graph *graph)
         return manifest_of_job(before, graph->job->pipelines);
     return error_set(EINVAL,
                      "the state is of a different job, in format 1, which does not list its "
-                     "operators; run that job until it takes a snapshot, and then edit it");
+                     "operators; run that job until it takes a snapshot, and then edit it; "
+                     "or if it has finished, start afresh");
 }
 
 static int open_accounts(struct graph *graph)
@@ -40,6 +41,43 @@ static int open_accounts(struct graph *graph)
     return result;
 }
 
+static bool is_retired_file_sink(const struct heirs *heirs, size_t old)
+{
+    return !heirs->estates[old].is_kept && *heirs->before.entries[old].folder;
+}
+
+/* What a sink committed is published even if the job no longer has it. */
+static int open_retired_sink(struct graph *graph, size_t old)
+{
+    const struct manifest_entry *entry = &graph->heirs.before.entries[old];
+    if (graph->job->drop_state && path_exists(entry->folder) == 0) {
+        notice(graph->notices,
+               "%s is missing, so any files that it had left to publish stay hidden",
+               entry->folder);
+        return 0;
+    }
+    graph->retired[old] = file_sink_open(&(struct file_sink_config){
+        .folder = entry->folder,
+        .name = entry->owner,
+        .pager = &graph->ledger,
+        .writer = graph->origin.writer,
+        .worker_count = 1,
+    });
+    return graph->retired[old] ? 0 : error_code();
+}
+
+static int open_retired_sinks(struct graph *graph)
+{
+    struct manifest *before = &graph->heirs.before;
+    graph->retired = ARENA_NEW(&before->arena, struct file_sink *, before->count + 1);
+    if (!graph->retired)
+        return error_code();
+    for (size_t i = 0; i < before->count; i++)
+        if (is_retired_file_sink(&graph->heirs, i))
+            TRY(open_retired_sink(graph, i));
+    return 0;
+}
+
 int graph_inherit(struct graph *graph)
 {
     struct image *image = graph->origin.image;
@@ -49,26 +87,9 @@ int graph_inherit(struct graph *graph)
     TRY(heirs_match(&graph->heirs, image ? &image->directory : NULL));
     if (!graph->job->drop_state)
         TRY(heirs_refuse_loss(&graph->heirs));
+    TRY(open_retired_sinks(graph));
     manifest_store(&graph->heirs.after, &graph->manifest);
     return open_accounts(graph);
-}
-
-/* What a sink committed is published even if the job no longer has it. */
-static int retire_sink(struct graph *graph, const struct manifest_entry *entry)
-{
-    int found = path_exists(entry->folder);
-    if (found <= 0)
-        return found;
-    struct file_sink *sink = file_sink_open(&(struct file_sink_config){
-        .folder = entry->folder,
-        .name = entry->owner,
-        .pager = &graph->ledger,
-        .writer = graph->origin.writer,
-        .worker_count = 1,
-    });
-    int result = sink ? file_sink_recover(sink) : error_code();
-    file_sink_close(sink);
-    return result;
 }
 
 static void announce_edits(const struct graph *graph)
@@ -87,14 +108,19 @@ int graph_settle(struct graph *graph, struct store *store)
         if (graph->sinks[i])
             TRY(file_sink_recover(graph->sinks[i]));
     for (size_t i = 0; i < heirs->before.count; i++) {
-        const struct manifest_entry *entry = &heirs->before.entries[i];
-        if (heirs->estates[i].is_kept)
-            continue;
-        if (*entry->folder)
-            TRY(retire_sink(graph, entry));
-        store_drop(store, entry->owner);
+        if (graph->retired[i] && path_exists(heirs->before.entries[i].folder))
+            TRY(file_sink_recover(graph->retired[i]));
+        if (!heirs->estates[i].is_kept)
+            store_drop(store, heirs->before.entries[i].owner);
     }
     if (heirs->before.count && graph->topology.self == 0)
         announce_edits(graph);
     return 0;
+}
+
+void graph_close_retired(struct graph *graph)
+{
+    for (size_t i = 0; graph->retired && i < graph->heirs.before.count; i++)
+        file_sink_close(graph->retired[i]);
+    graph->retired = NULL;
 }

@@ -30,7 +30,7 @@ static const struct manifest_entry *find_owner(const struct manifest *manifest, 
 struct pair {
     size_t old, heir;
     size_t shared; /* operators from the source on, without the sink */
-    bool same_result, same_folder;
+    bool same_result, same_folder, writes_files;
 };
 
 static struct pair compare(const struct heirs *heirs, size_t old, size_t heir)
@@ -38,20 +38,26 @@ static struct pair compare(const struct heirs *heirs, size_t old, size_t heir)
     const struct manifest_entry *a = &heirs->before.entries[old], *b = &heirs->after.entries[heir];
     const struct manifest_entry *a_sink = &heirs->before.entries[sink_of(&heirs->before, old)];
     const struct manifest_entry *b_sink = &heirs->after.entries[sink_of(&heirs->after, heir)];
-    struct pair pair = { old, heir, 0, a_sink->computes == b_sink->computes,
-                         strcmp(a_sink->folder, b_sink->folder) == 0 };
+    struct pair pair = { old,
+                         heir,
+                         0,
+                         a_sink->computes == b_sink->computes,
+                         strcmp(a_sink->folder, b_sink->folder) == 0,
+                         *b_sink->folder };
     for (; a != a_sink && b != b_sink && a->computes == b->computes; a++, b++)
         pair.shared++;
     return pair;
 }
 
-/* An unchanged statement is never robbed by one that merely has more in common with its old self.
- */
+/* The folder counts for more than state, since to read the input again would double its rows. */
 static size_t likeness(struct pair pair)
 {
     if (!pair.shared)
         return 0;
-    return pair.same_result ? SIZE_MAX : pair.shared * 2 + pair.same_folder;
+    if (pair.same_result)
+        return SIZE_MAX;
+    return pair.shared * 2 +
+           (pair.same_folder && pair.writes_files ? SIZE_MAX / 2 : pair.same_folder);
 }
 
 static void keep(struct heirs *heirs, size_t old, size_t heir)

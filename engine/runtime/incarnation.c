@@ -152,6 +152,10 @@ static int settle(struct incarnation *in)
     struct membership *member = in->member;
     if (member->self == 0)
         announce_start(in);
+    if (in->job->from_snapshot && !member->outcome->has_settled &&
+        in->job->from_snapshot != in->commit.newest.id.number)
+        notice(&member->notices,
+               "--from-snapshot is ignored, since the other nodes were already running");
     if (member->store && !member->outcome->has_settled)
         TRY(program_keep(&in->job->program, member->folder.text));
     member->outcome->has_settled = true;
@@ -186,6 +190,7 @@ static int prepare(struct incarnation *in)
     totals[TOTAL_NET_BYTES] += mesh_bytes_sent(in->mesh);
     totals[TOTAL_SNAPSHOT_BYTES] += store ? store_bytes_written(store) - in->written_before : 0;
     totals[TOTAL_STATE_BYTES] = store ? store_state_bytes(store) : 0;
+    totals[TOTAL_UNCHECKED] = store && store_check(store) <= 0;
     return commit_prepared(&in->commit, totals);
 }
 

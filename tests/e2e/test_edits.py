@@ -77,9 +77,31 @@ def test_a_sink_that_moves_first_publishes_what_it_committed(weir, events):
     assert parts(weir)
     for part in parts(weir):
         part.rename(part.with_name("." + part.name))
-    weir.run(EVENTS + statement(HOPPING, "moved"), *STATE, "--drop-state")
+    moved = printing.replace("'out'", "'moved'")
+    (weir.dir / "out").rename(weir.dir / "away")
+    assert "out, which has this job's committed" in weir.run(moved, *STATE, status=1).stderr
+    (weir.dir / "away").rename(weir.dir / "out")
+    weir.run(moved, *STATE)
     assert sorted(committed(weir) + lines_in(weir, "moved")) == events.answers[HOPPING]
     assert not list(weir.dir.glob("out/.*"))
+
+
+def test_the_position_stays_with_the_folder_that_has_the_output(weir, events):
+    run_a_while(weir, HOPPING).stop()
+    edited = EVENTS + statement(HOPPING, "more") + statement(TUMBLING, "out")
+    assert "does not fit" in weir.run(edited, *STATE, status=2).stderr
+    weir.run(edited, *STATE, "--drop-state")
+    assert lines_in(weir, "more") == events.answers[HOPPING]
+
+
+def test_a_dry_run_judges_the_folders_as_a_start_does(weir, events):
+    flags = (*STATE, "--nodes", 2, "--dry-run")
+    (weir.dir / "state/node-0").mkdir(parents=True)
+    assert "There is no snapshot" in weir.run(HOPPING, *flags).stdout
+    run_a_while(weir, HOPPING, "--nodes", 2).stop()
+    assert "does not keep" in weir.run(HOPPING, *flags, "--from-snapshot", 999, status=2).stderr
+    shutil.rmtree(weir.dir / "state/node-0")
+    assert "node-0 lacks its part" in weir.run(HOPPING, *flags, status=1).stderr
 
 
 def test_a_finished_job_can_gain_a_statement(weir, events):

@@ -105,8 +105,7 @@ void model_attach(struct model *model)
 
 int model_restore_to(struct model *model, struct commit_record newest, uint64_t back_to)
 {
-    struct store_choice choice = { newest, back_to, store_contents(model->store)->incarnation + 1,
-                                   0 };
+    struct choice choice = { newest, back_to, store_contents(model->store)->incarnation + 1, 0 };
     detach(model);
     TRY(store_choose(model->store, &choice, &newest));
     TRY(store_settle(model->store));

@@ -98,7 +98,7 @@ static void cut(struct member *member)
         model_change(&member->model, id.number);
         assert_ok(model_prepare(&member->model, id));
     }
-    uint64_t totals[RECORD_TOTALS] = { 1, [RECORD_TOTALS - 1] = id.number };
+    uint64_t totals[RECORD_TOTALS] = { 1, [TOTAL_UNCHECKED - 1] = id.number };
     assert_ok(commit_prepared(&member->commit, totals));
 }
 
@@ -106,7 +106,7 @@ static void publish(struct member *member)
 {
     const struct commit_record *record = &member->commit.record;
     assert_int_equal(record->totals[0], NODES);
-    assert_int_equal(record->totals[RECORD_TOTALS - 1], NODES * record->id.number);
+    assert_int_equal(record->totals[TOTAL_UNCHECKED - 1], NODES * record->id.number);
     for (int i = 0; member->model.store && i < NODES; i++) {
         const struct history *stored = model_history(&members[i].model);
         bool recorded = snapshot_same(history_newest(stored)->record.id, record->id);

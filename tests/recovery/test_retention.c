@@ -114,6 +114,36 @@ static void an_older_snapshot_serves_when_the_newest_is_damaged(void **state)
     assert_ok(model_check(&model, 7));
 }
 
+static void advance_unchecked(void)
+{
+    struct commit_record record = { { store_contents(model.store)->incarnation,
+                                      model_committed(&model) + 1 },
+                                    .totals[TOTAL_UNCHECKED] = 1 };
+    model_change(&model, record.id.number);
+    assert_ok(model_prepare(&model, record.id));
+    assert_ok(store_commit(model.store, &record));
+}
+
+static void the_oldest_stays_until_the_restored_pages_are_checked(void **state)
+{
+    (void)state;
+    keep(2);
+    advance(5);
+    for (int i = 0; i < 6; i++) {
+        if (i % 3 == 0)
+            assert_ok(restart());
+        advance_unchecked();
+    }
+    assert_int_equal(model_history(&model)->count, 3);
+    assert_ok(go_back(4));
+    assert_ok(model_check(&model, 4));
+    advance_unchecked();
+    advance_unchecked();
+    advance(1);
+    assert_int_equal(model_history(&model)->count, 2);
+    assert_null(history_find(model_history(&model), 4));
+}
+
 static void a_reader_holds_its_snapshot_while_the_job_goes_on(void **state)
 {
     (void)state;
@@ -142,6 +172,7 @@ int main(void)
         TEST(dropped_state_gives_its_room_back),
         TEST(a_damaged_older_snapshot_is_given_up),
         TEST(an_older_snapshot_serves_when_the_newest_is_damaged),
+        TEST(the_oldest_stays_until_the_restored_pages_are_checked),
         TEST(a_reader_holds_its_snapshot_while_the_job_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -84,7 +84,8 @@ static int export_to(struct outfile *out, struct survey *survey, const struct re
     if (!record)
         return error_code();
     struct stream stream = { .file = out->file, .name = out->name };
-    TRY(write_archive(&stream, survey, record));
+    if (write_archive(&stream, survey, record) < 0)
+        return survey_check_kept(survey, record->id.number) ?: error_code();
     TRY(outfile_finish(out));
     announce(survey, record->id.number, &stream, &request->notices);
     return 0;

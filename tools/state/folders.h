@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/files.h"
 #include "net/mesh.h"
+#include "recovery/catalog.h"
 
 /* Sets of nodes are words with a bit for each. */
 _Static_assert(MESH_NODES_MAX <= 64, "a set of nodes is one word");
@@ -30,9 +31,6 @@ struct nodes_text nodes_text(uint64_t nodes);
 
 /* The N of the name "node-N"; or -1. */
 int node_of_name(const char *name);
-
-/* In a node's folder, the folder in which an import makes the catalog. */
-#define IMPORT_DRAFT "import"
 
 /* These return 1, 0 or an error. */
 int folder_has(const char *folder, const char *name);

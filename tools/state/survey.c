@@ -189,10 +189,28 @@ const struct commit_record *survey_choose(struct survey *survey, uint64_t number
         error_record(ENOENT, "%s holds no snapshot", survey->folder);
         return NULL;
     }
-    const struct snapshot *chosen = number ? store_find(&survey->whole, number, survey->folder)
+    const struct snapshot *chosen = number ? choice_find(&survey->whole, number, survey->folder)
                                            : history_newest(&survey->whole);
     if (!chosen)
         return NULL;
     hold(survey, chosen->record.id.number, chosen->record.id.number);
     return &chosen->record;
+}
+
+int survey_check_kept(const struct survey *survey, uint64_t number)
+{
+    struct snapshot_id id = history_find(&survey->whole, number)->record.id;
+    struct error damage = *error_last();
+    for (const struct surveyed_node *node = survey->nodes; node < survey->nodes + survey->count;
+         node++) {
+        struct catalog_contents now;
+        if (!node->view || catalog_peek(node->folder.text, &now) < 0)
+            continue;
+        const struct snapshot *kept = history_find(&now.history, number);
+        if (!snapshot_same(kept ? kept->record.id : now.history.prepared_id, id))
+            return error_set(EAGAIN, "the job gave up snapshot %lu while it was read; try again",
+                             number);
+    }
+    error_raise(&damage);
+    return 0;
 }

@@ -36,6 +36,12 @@ void survey_close(struct survey *survey);
 /* One of the whole snapshots, or for 0 the newest; or NULL. From now on only that one is held. */
 const struct commit_record *survey_choose(struct survey *survey, uint64_t number);
 
+/*
+ * To be asked about damage. Fails with EAGAIN if the job has let go of this snapshot all the same,
+ * as it does when it goes back to an older one, so that its places may have been reused.
+ */
+int survey_check_kept(const struct survey *survey, uint64_t number);
+
 /* The node's part of a whole snapshot. */
 static inline struct tree survey_part(const struct surveyed_node *node, uint64_t number)
 {

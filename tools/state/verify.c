@@ -116,6 +116,9 @@ static int verify(struct survey *survey, uint64_t number)
         else if (node->view)
             TRY(check_node(node, &verdicts));
     }
+    for (size_t i = 0; i < verdicts.count; i++)
+        if (verdicts.damaged_on[i])
+            TRY(survey_check_kept(survey, verdicts.numbers[i]));
     tell_verdicts(survey, &verdicts);
     return survey->faults || verdicts.damaged_pages ? advise(survey, &verdicts) : 0;
 }
