@@ -71,7 +71,8 @@ class Watched:
 
     def compare_names(self):
         with os.scandir(self.fd) as entries:
-            before, self.names = self.names, {entry.name: entry.inode() for entry in entries}
+            names = {entry.name: entry.stat().st_ino for entry in entries}
+        before, self.names = self.names, names
         return Changes(is_folder=True, moves=moves_between(before, self.names))
 
 

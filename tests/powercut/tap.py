@@ -35,13 +35,13 @@ class Call:
 
 
 def find_mapped(thread, address):
-    """The path and inode of the file that is mapped at `address`, and the offset in it."""
+    """The path of the file that is mapped at `address`, and the offset in it."""
     for line in Path(f"/proc/{thread}/maps").read_text().splitlines():
-        span, _, offset, _, inode, *path = line.split(maxsplit=5)
+        span, _, offset, _, _, *path = line.split(maxsplit=5)
         start, end = (int(number, 16) for number in span.split("-"))
         if start <= address < end and path:
-            return path[0], int(inode), int(offset, 16) + address - start
-    return "/", 0, 0
+            return path[0], int(offset, 16) + address - start
+    return "/", 0
 
 
 def parse(message, folder):
@@ -51,16 +51,17 @@ def parse(message, folder):
     call = Call(name, length=length, thread=thread, by_libpmemobj=bool(by_libpmemobj))
     link = f"/proc/{thread}/fd/{fd}" if fd >= 0 else f"/proc/{thread}/cwd"
     if address:
-        path, call.inode, call.offset = find_mapped(thread, address)
+        path, call.offset = find_mapped(thread, address)
     elif path:
         path = os.path.join(os.readlink(link), path)
     elif fd >= 0:
-        path, call.inode = os.readlink(link), os.stat(link).st_ino
+        path = os.readlink(link)
     else:
         return call
     if not Path(path).is_relative_to(folder):
         return None
     call.path = os.path.relpath(path, folder)
+    call.inode = os.stat(path).st_ino if os.path.exists(path) else 0
     return call
 
 

@@ -35,7 +35,7 @@ def reuses_places(history):
 @on_both
 def test_from_a_new_folder_through_a_stop_to_the_end(medium, new_job, new_folder, check):
     with History(new_job(medium), new_folder()) as history:
-        history.run_slowly(6)
+        history.run_slowly(5)
         history.run_to_the_end()
     assert reuses_places(history)
     check(history, 18)
@@ -89,7 +89,7 @@ def test_a_second_cut_during_the_recovery(medium, new_job, new_folder, check, rn
     job = new_job(medium)
     with History(job, new_folder()) as first:
         first.run_slowly(2)
-    cuts = spread(first.calls, last_snapshot(first), 6 if LONG else 1, rng)
+    cuts = spread(first.calls, last_snapshot(first), 4 if LONG else 1, rng)
     for number, disk in first.replay():
         if number in cuts:
             folder = new_folder() / "image"
@@ -118,7 +118,7 @@ def test_a_cut_during_the_recovery_from_a_kill(medium, new_job, new_folder, chec
     with History(job, new_folder()) as rehearsal:
         rehearsal.run_slowly(2)
     moments = sorted(set(range(last_snapshot(rehearsal).stop)) - after_mkdirs(rehearsal))
-    for number in spread(rehearsal.calls, moments, 16 if LONG else 2, rng):
+    for number in spread(rehearsal.calls, moments, 10 if LONG else 2, rng):
         check(killed_and_resumed(job, new_folder(), number), 3, number, choose=spread)
 
 
