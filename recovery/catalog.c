@@ -132,6 +132,8 @@ static int attach(struct catalog *catalog, const char *folder, struct catalog_co
     TRY(found);
     /* An earlier process may have died between naming a file and syncing the folder. */
     TRY(found ? path_sync(folder) : create_pool(catalog, folder));
+    /* Or within a publish, whose log libpmemobj will replay as though it were durable. */
+    TRY(path_sync(catalog->path.text));
     TRY(open_pool(catalog, catalog->path.text));
     return read_contents(catalog, folder, contents);
 }
