@@ -15,6 +15,8 @@ enum {
     SLOTS = PAGE_BYTES / 8,
     /* A bucket that is next to split holds twice the mean: 384, which is 6 deviations from full. */
     MEAN_LOAD = 192,
+
+    WARM_WORDS_MAX = 64,
 };
 
 static uint32_t hash_of(struct map_key key)
@@ -69,6 +71,41 @@ uint64_t map_find(struct map *map, struct map_key key)
     const uint64_t *slots = space_read(&map->index, bucket_for(map, hash));
     int at = locate(map, slots, hash, key);
     return at < 0 ? 0 : row_of(slots[at]);
+}
+
+/* The likely row for a hash, from the slots near its home alone; or 0. */
+static uint64_t guess_row(const uint64_t *home, uint32_t hash)
+{
+    size_t left = SLOTS - home_of((uint64_t)hash << 32);
+    for (size_t i = 0; home && i < left && home[i]; i++)
+        if (home[i] >> 32 == hash)
+            return row_of(home[i]);
+    return 0;
+}
+
+void map_warm(const struct map_lookup *lookups, size_t count, size_t value_words)
+{
+    uint32_t hashes[MAP_WARM_MAX];
+    uint64_t at[MAP_WARM_MAX];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(lookups[i].key);
+        __builtin_prefetch(space_peek(&lookups[i].map->heap, heap_root(ROOT_SPLITS)));
+    }
+    for (size_t i = 0; i < count; i++) {
+        at[i] = bucket_for(lookups[i].map, hashes[i]) + home_of((uint64_t)hashes[i] << 32) * 8;
+        __builtin_prefetch(space_peek(&lookups[i].map->index, at[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct space *heap = &lookups[i].map->heap;
+        at[i] = guess_row(space_peek(&lookups[i].map->index, at[i]), hashes[i]);
+        if (at[i] / PAGE_BYTES < heap->page_count)
+            __builtin_prefetch(&heap->pages[at[i] / PAGE_BYTES]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t end = at[i] + MIN(lookups[i].key.count + value_words, WARM_WORDS_MAX) * 8;
+        for (uint64_t line = (at[i] - 8) / 64 * 64; at[i] && line < end; line += 64)
+            __builtin_prefetch(space_peek(&lookups[i].map->heap, line));
+    }
 }
 
 static uint32_t free_slot_from(const uint64_t *slots, uint32_t i)

@@ -24,6 +24,19 @@ struct map_key {
 /* The address of the row, or 0. */
 uint64_t map_find(struct map *map, struct map_key key);
 
+struct map_lookup {
+    struct map *map;
+    struct map_key key;
+};
+
+enum { MAP_WARM_MAX = 32 };
+
+/*
+ * Has the CPU fetch what these look-ups will read. In a large map each is a chain of cache misses,
+ * and taking one link of every chain at a time lets those overlap.
+ */
+void map_warm(const struct map_lookup *lookups, size_t count, size_t value_words);
+
 /* Adds a row for a key that has none. Its value is `value_words` words of zeros. */
 uint64_t map_add(struct map *map, struct map_key key, size_t value_words);
 

@@ -64,6 +64,14 @@ ROW_INLINE void *space_write(struct space *space, uint64_t address)
     return space_make_dirty(space, page) + address % PAGE_BYTES;
 }
 
+/* For hints to the CPU: NULL if the page is not in memory, where it is left. */
+ROW_INLINE const void *space_peek(const struct space *space, uint64_t address)
+{
+    uint64_t page = address / PAGE_BYTES;
+    const char *frame = page < space->page_count ? space->pages[page].frame : NULL;
+    return frame ? frame + address % PAGE_BYTES : NULL;
+}
+
 /* One word, at a multiple of 8. */
 ROW_INLINE uint64_t space_get(struct space *space, uint64_t address)
 {

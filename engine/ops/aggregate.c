@@ -8,6 +8,9 @@
 #include "engine/runtime/inbox.h"
 #include "engine/runtime/worker.h"
 
+/* State up to this size is in the CPU's caches anyway. */
+enum { CACHED_PAGES = 1024 };
+
 struct aggregate_head {
     struct head head;
     const struct node *node;
@@ -55,22 +58,42 @@ static struct partial *next_partial(struct aggregate_head *self)
     return partial;
 }
 
-static int absorb(struct aggregate_head *self)
+/* Takes as many partials as are sure to have room for their results. Returns how many. */
+static int take_partials(struct aggregate_head *self, struct map_lookup *lookups, const void **values)
 {
     struct groups *groups = &self->groups;
-    while (self->absorbed < self->inbox.length && groups_have_room(groups)) {
+    int count = 0, most = MIN(MAP_WARM_MAX, (RESULTS_MAX - (int)groups->result_count) / 2);
+    for (; count < most && self->absorbed < self->inbox.length; count++) {
         struct partial *partial = next_partial(self);
         if (!partial)
             return error_set(EPROTO, "another node sent a malformed partial result");
-        struct group *group = &groups->owned[groups->index_of[partial->group]];
-        struct map_key key = { partial->words + groups->accumulators.code->words,
-                               partial->key_words };
-        if (self->node->grouping == GROUP_FOR_EVER)
-            TRY(groups_update(groups, group, key, partial->words));
-        else
-            windows_add(&self->windows, group, key, partial->words);
+        values[count] = partial->words;
+        lookups[count] = (struct map_lookup){
+            &groups->owned[groups->index_of[partial->group]].map,
+            { partial->words + groups->accumulators.code->words, partial->key_words },
+        };
     }
-    return EVENT_BUSY;
+    return count;
+}
+
+static int absorb(struct aggregate_head *self)
+{
+    struct groups *groups = &self->groups;
+    struct map_lookup lookups[MAP_WARM_MAX];
+    const void *values[MAP_WARM_MAX];
+    int count = take_partials(self, lookups, values);
+    for (; count > 0; count = take_partials(self, lookups, values)) {
+        if (groups->pager.frames > CACHED_PAGES)
+            map_warm(lookups, (size_t)count, groups->accumulators.code->words);
+        for (int i = 0; i < count; i++) {
+            struct group *group = CONTAINER_OF(lookups[i].map, struct group, map);
+            if (self->node->grouping == GROUP_FOR_EVER)
+                TRY(groups_update(groups, group, lookups[i].key, values[i]));
+            else
+                windows_add(&self->windows, group, lookups[i].key, values[i]);
+        }
+    }
+    return count < 0 ? count : EVENT_BUSY;
 }
 
 static int close_windows(struct aggregate_head *self, struct stage *stage)
