@@ -88,67 +88,6 @@ void directory_drop(struct directory *directory, uint64_t owner)
     directory->entries.length = left * sizeof *entries;
 }
 
-/* A frozen page that is in the page file, and not yet in its tree. */
-struct written {
-    struct space_name space;
-    struct tree_leaf leaf;
-};
-
-static int compare_written(const void *left, const void *right)
-{
-    const struct written *a = left, *b = right;
-    int order = space_name_compare(a->space, b->space);
-    return order ? order : (a->leaf.page > b->leaf.page) - (a->leaf.page < b->leaf.page);
-}
-
-/* In the pager's order, so that it can reuse each frame as early as possible. */
-static int write_pages(struct pagefile *file, struct pager *pager, struct written *written)
-{
-    const struct change *changes = pager->frozen.list;
-    for (size_t at = 0, total = pager->frozen.count; at < total; at += PAGE_BATCH) {
-        size_t count = MIN(total - at, PAGE_BATCH);
-        const char *frames[PAGE_BATCH];
-        struct page_ref refs[PAGE_BATCH];
-        for (size_t i = 0; i < count; i++)
-            frames[i] = changes[at + i].frame;
-        TRY(pagefile_write_batch(file, frames, refs, count));
-        for (size_t i = 0; i < count; i++)
-            written[at + i] =
-                (struct written){ changes[at + i].space, { changes[at + i].page, refs[i] } };
-        pager_saved(pager, at + count);
-    }
-    return 0;
-}
-
-static int update_trees(struct directory *directory, struct pagefile *file, struct written *written,
-                        struct tree_leaf *leaves, size_t count)
-{
-    qsort(written, count, sizeof *written, compare_written);
-    for (size_t from = 0, to = 0; from < count; from = to) {
-        struct space_name name = written[from].space;
-        for (; to < count && space_name_compare(written[to].space, name) == 0; to++)
-            leaves[to] = written[to].leaf;
-        struct directory_entry *entry = directory_add(directory, name);
-        if (!entry)
-            return error_code();
-        TRY(tree_update(file, &entry->tree, leaves + from, to - from));
-    }
-    return 0;
-}
-
-static int write_pager(struct directory *directory, struct pagefile *file, struct pager *pager)
-{
-    size_t count = pager->frozen.count;
-    struct written *written = malloc((count + 1) * sizeof *written);
-    struct tree_leaf *leaves = malloc((count + 1) * sizeof *leaves);
-    int result = written && leaves ? write_pages(file, pager, written) : error_no_memory();
-    if (result == 0)
-        result = update_trees(directory, file, written, leaves, count);
-    free(written);
-    free(leaves);
-    return result;
-}
-
 /* Writes those of the directory's own pages that differ from the last snapshot's. */
 static int write_changed(struct directory *directory, struct pagefile *file, size_t pages,
                          struct page_ref *old, struct tree_leaf *leaves)
@@ -170,12 +109,8 @@ static int write_changed(struct directory *directory, struct pagefile *file, siz
     return tree_update(file, &directory->tree, leaves, count);
 }
 
-int directory_write(struct directory *directory, struct pagefile *file, struct pager *const *pagers,
-                    size_t pager_count)
+int directory_write(struct directory *directory, struct pagefile *file)
 {
-    for (size_t i = 0; i < pager_count; i++)
-        TRY(write_pager(directory, file, pagers[i]));
-
     size_t pages = round_up(directory->entries.length, PAGE_BYTES) / PAGE_BYTES;
     pages = MAX(pages, directory->tree.pages); /* those of dropped entries become zeros */
     struct page_ref *old = calloc(pages + 1, sizeof *old);

@@ -41,9 +41,8 @@ struct directory_entry *directory_find(const struct directory *directory, struct
 struct directory_entry *directory_add(struct directory *directory, struct space_name name);
 void directory_drop(struct directory *directory, uint64_t owner);
 
-/* Writes the frozen pages of these pagers, and all that leads to them; updates directory->tree. */
-int directory_write(struct directory *directory, struct pagefile *file, struct pager *const *pagers,
-                    size_t pager_count);
+/* Writes its own pages, and updates directory->tree. */
+int directory_write(struct directory *directory, struct pagefile *file);
 
 /* Calls pagefile_keep() for every page of the part that `tree` stands for. */
 int directory_keep(struct pagefile *file, struct tree tree);

@@ -1,6 +1,7 @@
 recovery_sources = files(
   # Pages
   'pagefile.c', 'places.c', 'segment.c', 'tree.c', 'directory.c', 'image.c', 'prefetch.c',
+  'writer.c',
   # The folder
   'catalog.c', 'choice.c', 'contents.c', 'history.c', 'pins.c', 'store.c', 'view.c',
   'commit.c',

@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "recovery/pins.h"
 #include "recovery/prefetch.h"
+#include "recovery/writer.h"
 
 /* What may come next, besides a new choice. A step that fails half-way leaves nothing else. */
 enum step { STEP_NONE, STEP_SETTLE, STEP_PREPARE, STEP_COMMIT };
@@ -222,7 +223,9 @@ int store_prepare(struct store *store, struct snapshot_id id, struct pager *cons
 {
     TRY(store_collect(store));
     TRY(begin_step(store, STEP_PREPARE));
-    TRY(directory_write(&store->directory, store->file, pagers, pager_count));
+    for (size_t i = 0; i < pager_count; i++)
+        TRY(write_frozen(pagers[i], store->file, &store->directory));
+    TRY(directory_write(&store->directory, store->file));
     TRY(pagefile_sync(store->file));
 
     store->next.history.prepared_id = id;

@@ -1,7 +1,6 @@
 #include "state/frames.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "base/error.h"
@@ -32,10 +31,9 @@ static int add_slab(struct frames *frames)
 
 char *frames_take(struct frames *frames)
 {
-    char *frame = frames->given;
-    if (frame) {
-        memcpy(&frames->given, frame, sizeof frame);
-        return frame;
+    if (frames->given.length) {
+        frames->given.length -= sizeof(char *);
+        return *(char **)(frames->given.data + frames->given.length);
     }
     if (frames->next == frames->end && add_slab(frames) < 0)
         return NULL;
@@ -45,8 +43,7 @@ char *frames_take(struct frames *frames)
 
 void frames_give(struct frames *frames, char *frame)
 {
-    memcpy(frame, &frames->given, sizeof frame);
-    frames->given = frame;
+    buffer_append(&frames->given, &frame, sizeof frame); /* if that fails, the frame lies idle */
 }
 
 void frames_close(struct frames *frames)
@@ -54,5 +51,6 @@ void frames_close(struct frames *frames)
     for (size_t i = 0; i < slab_count(frames); i++)
         free(((char **)frames->slabs.data)[i]);
     buffer_free(&frames->slabs);
+    buffer_free(&frames->given);
     *frames = (struct frames){ 0 };
 }

@@ -15,7 +15,8 @@ enum { PAGE_BYTES = 4096 };
 struct frames {
     struct buffer slabs; /* of pointers */
     char *next, *end;    /* what is left of the newest */
-    char *given;         /* a list, linked through the frames */
+    struct buffer
+        given; /* a stack of pointers, since to link cold frames would cost cache misses */
 };
 
 /* A frame that may hold anything; or NULL. */

@@ -2,10 +2,11 @@
  * A pager owns the memory of some spaces, for one thread, and knows which pages have changed.
  *
  * Changes are numbered as they happen, so freezing them for a snapshot is O(1): the list of dirty
- * pages becomes the frozen list. Another thread, the writer, then saves that list in order.
+ * pages becomes the frozen list. Another thread, the writer, then saves those pages, in rising
+ * order of their frames' addresses.
  *
  * Invariants:
- * 1. A frozen frame does not change until the writer has counted it in `saved`. An owner that wants
+ * 1. A frozen frame does not change until `saved` has reached its address. An owner that wants
  *    to write to it sooner moves the page to a copy, and the old frame is freed once it is saved.
  * 2. The owner freezes again only after the writer has saved the whole list.
  * 3. Copies are bounded: the owner stops taking input while pager_must_wait().
@@ -46,7 +47,8 @@ struct archive {
 struct change {
     struct space_name space;
     uint32_t page;
-    bool superseded; /* the page has moved to a copy; the writer does not read this */
+    uint32_t
+        ordinal; /* of the space among the pager's, which is quicker to sort by than its name */
     char *frame;
 };
 
@@ -58,14 +60,16 @@ struct changes {
 
 struct pager {
     struct changes dirty, frozen;
-    atomic_size_t saved; /* entries of `frozen`; advanced by the writer */
-    size_t reclaimed;    /* entries of `frozen` whose superseded frames are freed */
-    size_t copies, copies_max;
+    struct buffer superseded;  /* frozen frames whose pages have moved to copies */
+    size_t copies, copies_max; /* their count, and its bound */
+    size_t reclaim_at;
+    uint32_t space_count;
     struct archive *archive; /* or NULL */
     struct account *account; /* or NULL; may be set once the pager is open */
     struct frames memory;
     size_t frames; /* in use */
     struct error error;
+    atomic_uintptr_t saved; /* set by the writer, and so kept far from the fields above */
     _Alignas(8) char zeros[PAGE_BYTES];
 };
 
@@ -81,10 +85,15 @@ static inline int pager_check(const struct pager *pager)
 /* Makes `frozen` the pages changed since the last freeze, as they are now. */
 int pager_freeze(struct pager *pager);
 
-/* The writer's thread: the first `count` entries of `frozen` are no longer needed. */
-static inline void pager_saved(struct pager *pager, size_t count)
+/* The writer's thread: the frozen frames up to this one are no longer needed; or none is. */
+static inline void pager_saved(struct pager *pager, const char *frame)
 {
-    atomic_store_explicit(&pager->saved, count, memory_order_release);
+    atomic_store_explicit(&pager->saved, (uintptr_t)frame, memory_order_release);
+}
+
+static inline void pager_saved_all(struct pager *pager)
+{
+    atomic_store_explicit(&pager->saved, UINTPTR_MAX, memory_order_release);
 }
 
 /* Frees the frames that the writer is done with, and tells whether too many are still held. */

@@ -27,7 +27,7 @@ static void free_slots(struct space *space)
 void space_open(struct space *space, struct pager *pager, struct space_name name)
 {
     struct archive *archive = pager->archive;
-    *space = (struct space){ .pager = pager, .name = name };
+    *space = (struct space){ .pager = pager, .name = name, .ordinal = pager->space_count++ };
     space->stored = archive ? archive->find(archive, name) : NULL;
     space->extent = space->stored ? space->stored->pages : 0;
 }
@@ -87,7 +87,7 @@ char *space_make_dirty(struct space *space, uint64_t page)
     if (bring_in(space, page) < 0)
         return space_fail(space);
     struct page_slot *slot = &space->pages[page];
-    struct change change = { space->name, (uint32_t)page, false, slot->frame };
+    struct change change = { space->name, (uint32_t)page, space->ordinal, slot->frame };
     if (pager_note_change(space->pager, &change, &slot->change) < 0)
         return space_fail(space);
     slot->frame = change.frame;

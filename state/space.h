@@ -27,6 +27,7 @@ struct page_slot {
 struct space {
     struct pager *pager;
     struct space_name name;
+    uint32_t ordinal;
     struct page_slot *pages;
     uint64_t page_count; /* of slots, touched or not */
     uint64_t capacity;   /* the same, but for a space that has failed */

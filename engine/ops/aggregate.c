@@ -59,7 +59,8 @@ static struct partial *next_partial(struct aggregate_head *self)
 }
 
 /* Takes as many partials as are sure to have room for their results. Returns how many. */
-static int take_partials(struct aggregate_head *self, struct map_lookup *lookups, const void **values)
+static int take_partials(struct aggregate_head *self, struct map_lookup *lookups,
+                         const void **values)
 {
     struct groups *groups = &self->groups;
     int count = 0, most = MIN(MAP_WARM_MAX, (RESULTS_MAX - (int)groups->result_count) / 2);

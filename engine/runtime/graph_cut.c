@@ -39,7 +39,7 @@ static int write_pagers(struct store *store, struct snapshot_id id, const struct
     if (store)
         return store_prepare(store, id, pagers, count);
     for (size_t i = 0; i < count; i++)
-        pager_saved(pagers[i], pagers[i]->frozen.count);
+        pager_saved_all(pagers[i]);
     return 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/sort.h"
 #include "base/units.h"
 #include "tests/base/support.h"
 
@@ -95,6 +96,31 @@ static void the_random_sequence_is_fixed(void **state)
     assert_int_equal(random_next(&seed), 0x6e789e6aa1b965f4);
 }
 
+static void keys_are_sorted_whichever_bits_vary(void **state)
+{
+    (void)state;
+    enum { MOST = 3000 };
+    static struct keyed items[MOST], spare[MOST];
+    static uint64_t keys[MOST];
+    uint64_t seed = test_seed();
+    for (int round = 0; round < 50; round++) {
+        size_t count = round < 3 ? (size_t)round : random_below(&seed, MOST);
+        uint64_t varying = random_next(&seed), fixed = random_next(&seed);
+        varying = varying >> random_below(&seed, 64) << random_below(&seed, 40);
+        for (size_t i = 0; i < count; i++) {
+            keys[i] = fixed ^ (random_next(&seed) & varying);
+            items[i] = (struct keyed){ keys[i], i };
+        }
+        const struct keyed *sorted = sort_keyed(items, spare, count);
+        for (size_t i = 0; i < count; i++) {
+            assert_int_equal(sorted[i].key, keys[sorted[i].value]);
+            assert_true(
+                i == 0 || sorted[i - 1].key < sorted[i].key ||
+                (sorted[i - 1].key == sorted[i].key && sorted[i - 1].value < sorted[i].value));
+        }
+    }
+}
+
 static void sizes_are_read_and_shown(void **state)
 {
     (void)state;
@@ -151,6 +177,7 @@ int main(void)
         cmocka_unit_test(an_arena_soon_keeps_a_block_that_fits_a_round),
         cmocka_unit_test(a_buffer_keeps_what_is_appended),
         cmocka_unit_test(the_random_sequence_is_fixed),
+        cmocka_unit_test(keys_are_sorted_whichever_bits_vary),
         cmocka_unit_test(sizes_are_read_and_shown),
         cmocka_unit_test(folders_are_made_with_their_parents),
         cmocka_unit_test(a_draft_becomes_the_file),

@@ -1,6 +1,7 @@
 /* A frozen page keeps its contents while its owner writes on. */
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "state/space.h"
@@ -27,17 +28,32 @@ static int tear_down(void **state)
     return 0;
 }
 
+static int by_frame(const void *left, const void *right)
+{
+    const struct change *a = left, *b = right;
+    return (a->frame > b->frame) - (a->frame < b->frame);
+}
+
+/* The owner never reads the frozen list. */
+static void sort_frozen(void)
+{
+    if (pager.frozen.count)
+        qsort(pager.frozen.list, pager.frozen.count, sizeof *pager.frozen.list, by_frame);
+}
+
 /* The writer's thread keeps the last word of each page, as a store would keep the page. */
 static void *save(void *argument)
 {
     uint64_t *saved = argument;
+    sort_frozen();
     for (size_t i = 0; i < pager.frozen.count; i++) {
         const struct change *change = &pager.frozen.list[i];
         memcpy(&saved[change->page], change->frame + LAST_WORD, 8);
-        pager_saved(&pager, i + 1);
+        pager_saved(&pager, change->frame);
         if (i % 256 == 0)
             sched_yield();
     }
+    pager_saved_all(&pager);
     return NULL;
 }
 
@@ -77,23 +93,26 @@ static void a_slow_writer_is_backpressure(void **state)
         space_set(&space, page * PAGE_BYTES, 1);
     assert_ok(pager_freeze(&pager));
     assert_int_equal(pager.frames, PAGES);
+    sort_frozen();
 
     size_t copied = 0;
     for (; copied < PAGES && !pager_must_wait(&pager); copied++)
-        space_set(&space, copied * PAGE_BYTES, 2);
+        space_set(&space, (uint64_t)pager.frozen.list[copied].page * PAGE_BYTES, 2);
     assert_in_range(copied, 1, PAGES - 1);
     assert_int_equal(pager.frames, PAGES + copied);
     for (size_t i = 0; i < PAGES; i++)
         assert_int_equal(pager.frozen.list[i].frame[0], 1);
     assert_fails(pager_freeze(&pager), EPROTO, "before the previous one was written");
 
-    pager_saved(&pager, 10);
+    pager_saved(&pager, pager.frozen.list[9].frame);
     assert_false(pager_must_wait(&pager));
     assert_int_equal(pager.frames, PAGES + copied - 10);
 
     /* A page that is saved already is written in place. */
-    pager_saved(&pager, PAGES);
-    space_set(&space, (PAGES - 1) * PAGE_BYTES, 2);
+    const struct change last = pager.frozen.list[PAGES - 1];
+    pager_saved(&pager, last.frame);
+    assert_ptr_equal(space_write(&space, (uint64_t)last.page * PAGE_BYTES), last.frame);
+    pager_saved_all(&pager);
     assert_ok(pager_freeze(&pager));
     assert_int_equal(pager.frames, PAGES);
     assert_int_equal(pager.frozen.count, copied + 1);

@@ -43,7 +43,7 @@ static void only_changed_pages_are_frozen(void **state)
     assert_false(space_is_blank(&space));
     assert_ok(pager_freeze(&pager));
     assert_int_equal(pager.frozen.count, 10);
-    pager_saved(&pager, 10);
+    pager_saved_all(&pager);
 
     uint64_t same = 5, other = 6;
     assert_int_equal(space_get(&space, 20 * PAGE_BYTES), 0);

@@ -69,7 +69,7 @@ static int read_spaces(struct stream *stream, struct pagefile *file, struct dire
         TRY(stream_read(stream));
         TRY(read_pages(stream, file, &entry->tree));
     }
-    TRY(directory_write(directory, file, NULL, 0));
+    TRY(directory_write(directory, file));
     return pagefile_sync(file);
 }
 
