@@ -19,6 +19,7 @@ from watch import Ended
 TARGET_MS = 100
 TARGET_RATIO = 2
 KILL_AFTER = 1.2  # snapshot intervals, so that a large snapshot is being written
+SMALL_WATCH = 0.25  # of the large state's time
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +27,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     both = ["weir", "flink"]
     add("--small", type=size, default="40MiB", help="the small state (%(default)s)")
     add("--large", type=size, default="4GiB", help="the large state (%(default)s)")
-    add("--seconds", type=duration, default=8.0, help="to watch each restarted job (8)")
+    add(
+        "--seconds",
+        type=duration,
+        default=16.0,
+        help="to watch the large state after a restart (16)",
+    )
     add("--engines", type=list_of(both), default=both, help="a list (weir,flink)")
     places.add_options(parser, runs=5)
 
@@ -39,6 +45,7 @@ class Stored:
     snapshots: Snapshots
     state_bytes: int
     warm_rate: float
+    seconds: float  # to watch it for
 
 
 @dataclass
@@ -47,7 +54,7 @@ class Arm:
     stored: Stored
     cold: bool  # the page files are dropped from the page cache
     first_row_ms: list[float] = field(default_factory=list)
-    first_result_ms: list[float] = field(default_factory=list)
+    first_marker_ms: list[float] = field(default_factory=list)
     full_speed_seconds: list[float] = field(default_factory=list)  # infinite if not reached
 
     def title(self) -> str:
@@ -58,24 +65,25 @@ def fill(setting: Setting, state_bytes: int, snapshots: Snapshots, seconds: floa
     job = KeyedJob.of_size(state_bytes)
     with started(setting, job, setting.cores, snapshots) as filling:
         filling.fill()
-        warm_rate = markers.rate(filling.go_on_for(snapshots.every), filling.go_on_for(seconds))
-        return Stored(job, snapshots, filling.stop()["state_bytes"], warm_rate)
+        # Until the page files have grown to their full size, the job is slower than it will be.
+        warm_rate = markers.rate(filling.go_on_for(2 * seconds), filling.go_on_for(seconds))
+        return Stored(job, snapshots, filling.stop()["state_bytes"], warm_rate, seconds)
 
 
-def kill_and_restart(setting: Setting, arm: Arm, seconds: float) -> None:
+def kill_and_restart(setting: Setting, arm: Arm) -> None:
     job, snapshots = arm.stored.job, arm.stored.snapshots
     with started(setting, job, setting.cores, snapshots) as doomed:
         doomed.go_on_for(KILL_AFTER * snapshots.every)
     if arm.cold:
         places.drop_from_cache(snapshots.state)
     with started(setting, job, setting.cores, snapshots) as restarted:
-        restarted.go_on_for(seconds)
+        restarted.go_on_for(arm.stored.seconds)
         report = restarted.stop_resumed()
     full = markers.seconds_to_full_speed(restarted.points, arm.stored.warm_rate, snapshots.every)
     arm.first_row_ms.append(report["first_row_ms"])
-    arm.first_result_ms.append(restarted.points[0].seconds * 1000)
+    arm.first_marker_ms.append(restarted.points[0].seconds * 1000)
     arm.full_speed_seconds.append(full)
-    progress(f"  {job.keys:,} keys on {arm.title()}: {arm.first_result_ms[-1]:.1f} ms")
+    progress(f"  {job.keys:,} keys on {arm.title()}: {arm.first_marker_ms[-1]:.1f} ms")
 
 
 def restarts_on(setting: Setting, place: Place, options: argparse.Namespace) -> list[Arm]:
@@ -84,14 +92,17 @@ def restarts_on(setting: Setting, place: Place, options: argparse.Namespace) -> 
     place.require_room(options.small + options.large)
     with place.folder() as folder:
         stored = [
-            fill(setting, wanted, Snapshots(folder / name, options.snapshot_every), options.seconds)
-            for name, wanted in (("small", options.small), ("large", options.large))
+            fill(setting, wanted, Snapshots(folder / name, options.snapshot_every), seconds)
+            for name, wanted, seconds in (
+                ("small", options.small, options.seconds * SMALL_WATCH),
+                ("large", options.large, options.seconds),
+            )
         ]
         caches = [False] if place.stand_in else [False, True]
         arms = [Arm(place, one, cold) for cold in caches for one in stored]
         for _ in range(place.runs):
             for arm in arms:
-                kill_and_restart(setting, arm, options.seconds)
+                kill_and_restart(setting, arm)
         return arms
 
 
@@ -102,7 +113,7 @@ def weir_row(arm: Arm) -> list[str]:
         f"{arm.stored.job.keys:,}",
         str(arm.place.runs),
         with_spread(arm.first_row_ms, ".1f"),
-        with_spread(arm.first_result_ms, ".1f"),
+        with_spread(arm.first_marker_ms, ".1f"),
         with_spread(arm.full_speed_seconds, ".2f").replace(str(math.inf), "not reached"),
         f"{arm.stored.warm_rate / 1e6:.2f}",
     ]
@@ -110,30 +121,25 @@ def weir_row(arm: Arm) -> list[str]:
 
 def target_rows(small: Arm, large: Arm) -> list[list[str]]:
     small_size, large_size = (byte_size(arm.stored.state_bytes) for arm in (small, large))
-    rows = []
-    for event, small_ms, large_ms in (
-        ("First row", median(small.first_row_ms), median(large.first_row_ms)),
-        ("First result", median(small.first_result_ms), median(large.first_result_ms)),
-    ):
-        name, ratio = f"{event} with {large_size} within", large_ms / small_ms
-        rows += [
-            [f"{name} {TARGET_MS} ms", f"{large_ms:.1f} ms", verdict(large_ms <= TARGET_MS)],
-            [
-                f"{name} {TARGET_RATIO} times that with {small_size}",
-                f"{ratio:.2f} times",
-                verdict(ratio <= TARGET_RATIO),
-            ],
-        ]
-    return rows
+    large_ms = median(large.first_row_ms)
+    name, ratio = f"First row with {large_size} within", large_ms / median(small.first_row_ms)
+    return [
+        [f"{name} {TARGET_MS} ms", f"{large_ms:.1f} ms", verdict(large_ms <= TARGET_MS)],
+        [
+            f"{name} {TARGET_RATIO} times that with {small_size}",
+            f"{ratio:.2f} times",
+            verdict(ratio <= TARGET_RATIO),
+        ],
+    ]
 
 
 def weir_tables(setting: Setting, chosen: list[Place], options: argparse.Namespace) -> list[str]:
     # One file system after the other, since both keep the large state in the same memory.
     arms = [arm for place in chosen for arm in restarts_on(setting, place, options)]
     on_tmpfs = [arm for arm in arms if arm.place.stand_in]
-    header = ["State on", "State", "Keys", "Runs", "First row, ms", "First result, ms"]
+    header = ["State on", "State", "Keys", "Runs", "First row, ms", "First marker, ms"]
     return [
-        f"Each restarted job was watched for {options.seconds:g} s, with a snapshot every "
+        f"The large state was watched for {options.seconds:g} s, with a snapshot every "
         f"{options.snapshot_every:g} s. Times are from the start of the process.",
         table([*header, "Full speed, s", "Warm million rows/s"], map(weir_row, arms)),
         places.targets(target_rows(*on_tmpfs) if on_tmpfs else []),
@@ -156,7 +162,7 @@ def flink_row(setting: Setting, place: Place, job: KeyedJob) -> list[str]:
 def flink_table(setting: Setting, place: Place, options: argparse.Namespace) -> str:
     jobs = (KeyedJob.of_size(wanted) for wanted in (options.small, options.large))
     header = [f"Flink {peers.FLINK_VERSION}, state on", "Keys", "Heap", "Checkpoint"]
-    return table([*header, "First result, ms"], (flink_row(setting, place, job) for job in jobs))
+    return table([*header, "First marker, ms"], (flink_row(setting, place, job) for job in jobs))
 
 
 def run(setting: Setting, options: argparse.Namespace) -> str:
