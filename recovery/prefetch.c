@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "recovery/places.h"
 
 /* The link to each page of the image, by the rank of its place; NULL for other places. */
@@ -93,6 +94,7 @@ static void *thread_main(void *argument)
     if ((wanted.links ? bring_in_all(self, &wanted) : error_no_memory()) < 0)
         self->error = *error_last();
     free(wanted.links);
+    self->ended_at = clock_now();
     self->ended = true;
     if (self->error.code)
         waker_wake(self->waker);

@@ -17,7 +17,8 @@ struct prefetch {
     pthread_t thread;
     bool started;
     atomic_bool quit, ended;
-    struct error error; /* to be read once it has ended */
+    struct error error; /* these two are to be read once it has ended */
+    int64_t ended_at;
 };
 
 int prefetch_start(struct prefetch *prefetch, struct image *image, struct waker *waker);

@@ -187,6 +187,11 @@ int store_check(const struct store *store)
     return prefetch_check(&store->prefetch);
 }
 
+int64_t store_prefetched_at(const struct store *store)
+{
+    return store_check(store) > 0 ? store->prefetch.ended_at : 0;
+}
+
 /* Returns how many of the kept snapshots it got through. If not all, the error says why. */
 static size_t keep_pages(struct store *store)
 {

@@ -48,6 +48,8 @@ void store_drop(struct store *store, uint64_t owner);
 int store_prefetch(struct store *store, struct waker *waker);
 /* Returns whether the prefetch is over, or its error. */
 int store_check(const struct store *store);
+/* When it had brought in and checked every page; or 0. */
+int64_t store_prefetched_at(const struct store *store);
 
 /* Makes durable the previous snapshot plus the frozen pages of these pagers. */
 int store_prepare(struct store *store, struct snapshot_id id, struct pager *const *pagers,

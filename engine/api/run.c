@@ -62,6 +62,11 @@ static int run(struct job *job, const struct weir_options *options, struct outco
                           : run_member(job, self, outcome);
 }
 
+static double ms_since_start(int64_t at)
+{
+    return at ? (double)(at - process_start) / NS_PER_MS : -1;
+}
+
 static struct weir_report summarise(const struct job *job, const struct outcome *outcome,
                                     int result)
 {
@@ -79,9 +84,8 @@ static struct weir_report summarise(const struct job *job, const struct outcome 
         .recoveries = outcome->last_incarnation - outcome->first_incarnation,
         .compile_ms = (double)job->program.compile_time / NS_PER_MS,
         .longest_pause_ms = (double)outcome->longest_pause / NS_PER_MS,
-        .first_row_ms = outcome->first_row_at
-                            ? (double)(outcome->first_row_at - process_start) / NS_PER_MS
-                            : -1,
+        .first_row_ms = ms_since_start(outcome->first_row_at),
+        .prefetch_ms = ms_since_start(outcome->prefetched_at),
     };
     memcpy(report.transport, outcome->transport, sizeof report.transport);
     return report;

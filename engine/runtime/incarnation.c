@@ -178,6 +178,8 @@ static int prepare(struct incarnation *in)
     in->cutting = false;
     TRY(graph_prepare(&in->graph, store, in->commit.record.id));
     outcome->first_row_at = outcome->first_row_at ?: graph_first_row_at(&in->graph);
+    if (store && outcome->first.id.number && !outcome->prefetched_at)
+        outcome->prefetched_at = store_prefetched_at(store);
     outcome->longest_pause = MAX(outcome->longest_pause, graph_longest_pause(&in->graph));
 
     struct row_counts counts = graph_counts_at_cut(&in->graph);
@@ -190,7 +192,7 @@ static int prepare(struct incarnation *in)
     totals[TOTAL_NET_BYTES] += mesh_bytes_sent(in->mesh);
     totals[TOTAL_SNAPSHOT_BYTES] += store ? store_bytes_written(store) - in->written_before : 0;
     totals[TOTAL_STATE_BYTES] = store ? store_state_bytes(store) : 0;
-    totals[TOTAL_UNCHECKED] = store && store_check(store) <= 0;
+    totals[TOTAL_UNCHECKED] = store && !store_prefetched_at(store);
     return commit_prepared(&in->commit, totals);
 }
 

@@ -46,7 +46,8 @@ struct outcome {
     struct commit_record first;                   /* the one that it first restored */
     struct commit_record last;                    /* the latest that it restored or published */
     char transport[8];
-    int64_t first_row_at; /* 0 for never */
+    int64_t first_row_at;  /* 0 for never */
+    int64_t prefetched_at; /* the same */
     int64_t longest_pause;
     bool has_settled; /* on a snapshot to start from */
     bool has_printed;

@@ -144,6 +144,15 @@ static void watch(struct supervisor *s)
     }
 }
 
+static void merge_times(struct outcome *all, const struct outcome *one)
+{
+    if (one->first_row_at && (!all->first_row_at || one->first_row_at < all->first_row_at))
+        all->first_row_at = one->first_row_at;
+    if (all->prefetched_at && (!one->prefetched_at || one->prefetched_at > all->prefetched_at))
+        all->prefetched_at = one->prefetched_at;
+    all->longest_pause = MAX(all->longest_pause, one->longest_pause);
+}
+
 static int run_children(struct supervisor *s, struct outcome *outcome)
 {
     TRY(form_cluster(s));
@@ -152,12 +161,8 @@ static int run_children(struct supervisor *s, struct outcome *outcome)
             end_all(s, error_code());
     watch(s);
     *outcome = s->outcomes[0];
-    for (int i = 1; i < s->count; i++) {
-        int64_t at = s->outcomes[i].first_row_at;
-        if (at && (!outcome->first_row_at || at < outcome->first_row_at))
-            outcome->first_row_at = at;
-        outcome->longest_pause = MAX(outcome->longest_pause, s->outcomes[i].longest_pause);
-    }
+    for (int i = 1; i < s->count; i++)
+        merge_times(outcome, &s->outcomes[i]);
     return s->error.code ? error_raise(&s->error) : 0;
 }
 

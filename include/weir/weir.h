@@ -71,6 +71,7 @@ struct weir_report {
     double first_row_ms;     /* from the start of the process; negative if there was no row */
     char transport[8];       /* "none" for one node */
     double longest_pause_ms; /* of a worker of this host that had input */
+    double prefetch_ms;      /* as first_row_ms, until all restored state was in memory */
 };
 
 /* Runs the job to its end, or until weir_stop(). Fills `report`, or NULL, even if it fails. */

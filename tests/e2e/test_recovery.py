@@ -160,7 +160,8 @@ def test_the_report_covers_this_run_of_the_whole_cluster(weir, events):
     weir.run(TUMBLING, *STATE, *flags)
     second = weir.report()
 
-    assert first["restored_snapshot"] is None
+    assert first["restored_snapshot"] is None and first["prefetch_ms"] is None
+    assert first["longest_pause_ms"] > 0
     assert second["restored_snapshot"] == first["snapshots"]
     assert first["rows_out"] == rows_out
     assert second["rows_out"] == len(events.answers[TUMBLING]) - rows_out

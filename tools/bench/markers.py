@@ -1,7 +1,6 @@
 """Reads and checks the rows that keyed_sums/job.sql prints, and gets rates from their times."""
 import math
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -59,13 +58,13 @@ def rate(start: Point, end: Point) -> float:
 
 
 def seconds_to_full_speed(points: Sequence[Point], warm_rate: float, span: float) -> float:
-    """The first moment from which the mean rate is full over `span` and over every longer time.
+    """The first moment from which the mean rate is full over any time from one to three `span`s.
 
-    Means from one moment, because even a warm job is slower at some points of a snapshot.
-    Infinite if there is no such moment.
+    Means from one moment, because even a warm job is slower at some points of a snapshot; and no
+    longer ones, because a shared machine has slow spells. Infinite if there is no such moment.
     """
     for start in points:
-        later = points[bisect_left(points, start.seconds + span, key=lambda p: p.seconds) :]
+        later = [end for end in points if span <= end.seconds - start.seconds <= 3 * span]
         if later and all(rate(start, end) >= FULL_SPEED * warm_rate for end in later):
             return start.seconds
     return math.inf

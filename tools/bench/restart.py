@@ -55,7 +55,8 @@ class Arm:
     cold: bool  # the page files are dropped from the page cache
     first_row_ms: list[float] = field(default_factory=list)
     first_marker_ms: list[float] = field(default_factory=list)
-    full_speed_seconds: list[float] = field(default_factory=list)  # infinite if not reached
+    prefetch_seconds: list[float] = field(default_factory=list)  # infinite if not reached
+    full_speed_seconds: list[float] = field(default_factory=list)  # the same
 
     def title(self) -> str:
         return self.place.title + (", not cached" if self.cold else "")
@@ -82,6 +83,7 @@ def kill_and_restart(setting: Setting, arm: Arm) -> None:
     full = markers.seconds_to_full_speed(restarted.points, arm.stored.warm_rate, snapshots.every)
     arm.first_row_ms.append(report["first_row_ms"])
     arm.first_marker_ms.append(restarted.points[0].seconds * 1000)
+    arm.prefetch_seconds.append((report["prefetch_ms"] or math.inf) / 1000)
     arm.full_speed_seconds.append(full)
     progress(f"  {job.keys:,} keys on {arm.title()}: {arm.first_marker_ms[-1]:.1f} ms")
 
@@ -114,7 +116,10 @@ def weir_row(arm: Arm) -> list[str]:
         str(arm.place.runs),
         with_spread(arm.first_row_ms, ".1f"),
         with_spread(arm.first_marker_ms, ".1f"),
-        with_spread(arm.full_speed_seconds, ".2f").replace(str(math.inf), "not reached"),
+        *(
+            with_spread(seconds, ".2f").replace(str(math.inf), "not reached")
+            for seconds in (arm.prefetch_seconds, arm.full_speed_seconds)
+        ),
         f"{arm.stored.warm_rate / 1e6:.2f}",
     ]
 
@@ -138,10 +143,11 @@ def weir_tables(setting: Setting, chosen: list[Place], options: argparse.Namespa
     arms = [arm for place in chosen for arm in restarts_on(setting, place, options)]
     on_tmpfs = [arm for arm in arms if arm.place.stand_in]
     header = ["State on", "State", "Keys", "Runs", "First row, ms", "First marker, ms"]
+    later = ["All in memory, s", "Full speed, s", "Warm million rows/s"]
     return [
         f"The large state was watched for {options.seconds:g} s, with a snapshot every "
         f"{options.snapshot_every:g} s. Times are from the start of the process.",
-        table([*header, "Full speed, s", "Warm million rows/s"], map(weir_row, arms)),
+        table([*header, *later], map(weir_row, arms)),
         places.targets(target_rows(*on_tmpfs) if on_tmpfs else []),
     ]
 

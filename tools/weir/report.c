@@ -12,6 +12,14 @@ static void put_null(FILE *to, const char *name)
     fprintf(to, "  \"%s\": null,\n", name);
 }
 
+static void put_ms(FILE *to, const char *name, double ms)
+{
+    if (ms >= 0)
+        fprintf(to, "  \"%s\": %.3f,\n", name, ms);
+    else
+        put_null(to, name);
+}
+
 void report_write(FILE *to, const struct weir_report *report, bool failed)
 {
     const char *ending = report->finished ? "finished" : "stopped";
@@ -30,11 +38,9 @@ void report_write(FILE *to, const struct weir_report *report, bool failed)
     else
         put_null(to, "restored_snapshot");
     put_count(to, "recoveries", report->recoveries);
-    if (report->first_row_ms >= 0)
-        fprintf(to, "  \"first_row_ms\": %.3f,\n", report->first_row_ms);
-    else
-        put_null(to, "first_row_ms");
-    fprintf(to, "  \"longest_pause_ms\": %.3f,\n", report->longest_pause_ms);
-    fprintf(to, "  \"compile_ms\": %.3f,\n", report->compile_ms);
+    put_ms(to, "first_row_ms", report->first_row_ms);
+    put_ms(to, "prefetch_ms", report->prefetch_ms);
+    put_ms(to, "longest_pause_ms", report->longest_pause_ms);
+    put_ms(to, "compile_ms", report->compile_ms);
     fprintf(to, "  \"seconds\": %.6f\n}\n", report->seconds);
 }
