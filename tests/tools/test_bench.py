@@ -89,7 +89,7 @@ def tmpfs() -> Iterator[Path]:
 @pytest.mark.parametrize(
     "words, targets",
     [
-        ("restart --small 1MiB --large 1MiB --engines weir", 4),
+        ("restart --small 1MiB --large 1MiB --engines weir", 2),
         ("ad-overhead --rows 20000", 1),
         ("update-overhead --size 2MiB", 3),
         ("hot-keys --size 2MiB", 1),
