@@ -75,6 +75,17 @@ static int read_knob(const char *name, size_t least, size_t *value)
     return 0;
 }
 
+/* For the benchmark, which times a job only once its memory and files have their full size. */
+static int read_warm_up(struct job *job)
+{
+    const char *text = getenv("WEIR_WARM_UP");
+    int64_t length = 0;
+    if (text && duration_parse(text, &length) < 0)
+        return error_wrap("WEIR_WARM_UP");
+    job->warm_at = clock_now() + length;
+    return 0;
+}
+
 int settings_apply(struct job *job, const struct weir_options *options)
 {
     static const enum heading headings[] = { [WEIR_FORMAT_CSV] = HEADING_CSV,
@@ -91,6 +102,7 @@ int settings_apply(struct job *job, const struct weir_options *options)
     job->heading = headings[options->format];
     job->output_fd = options->output_fd ?: STDOUT_FILENO;
     TRY(apply_to_state(job, options));
+    TRY(read_warm_up(job));
     job->chunk_bytes = CHUNK_BYTES;
     TRY(read_knob("WEIR_CHUNK_BYTES", 1, &job->chunk_bytes));
     return read_knob("WEIR_RING_BYTES", CHANNEL_BYTES_MIN, &job->ring_bytes);

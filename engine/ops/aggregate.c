@@ -93,6 +93,9 @@ static int absorb(struct aggregate_head *self)
             else
                 windows_add(&self->windows, group, lookups[i].key, values[i]);
         }
+        /* The further copies overshoot their bound, the longer the wait for the writer. */
+        if (pager_must_wait(&groups->pager))
+            break;
     }
     return count < 0 ? count : EVENT_BUSY;
 }

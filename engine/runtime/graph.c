@@ -27,6 +27,7 @@ int graph_connect(struct graph *graph, struct mesh *mesh)
         graph->worker_count++;
         TRY(worker_open(&graph->workers[i], i, job->pipelines->count + printers,
                         graph->coordinator));
+        graph->workers[i].warm_at = job->warm_at;
     }
     return edges_open(&graph->edges, job, &graph->topology, graph->workers, mesh);
 }

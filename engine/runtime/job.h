@@ -25,7 +25,8 @@ struct job {
     int output_fd;
     size_t ring_bytes; /* 0 to choose by the number of workers */
     size_t chunk_bytes;
-    int stop_fd; /* readable from when the job is asked to stop */
+    int64_t warm_at; /* pauses before this moment are not counted */
+    int stop_fd;     /* readable from when the job is asked to stop */
     struct notices notices;
 };
 

@@ -26,7 +26,7 @@ int worker_open(struct worker *worker, int index, int stage_count, struct waker 
 static void note_round(struct worker *worker)
 {
     int64_t now = clock_now();
-    if (now - worker->moved_at > worker->longest_pause)
+    if (now - worker->moved_at > worker->longest_pause && worker->moved_at >= worker->warm_at)
         worker->longest_pause = now - worker->moved_at;
     if (!worker->held)
         worker->moved_at = now;

@@ -19,7 +19,8 @@ struct worker {
     int64_t deadline; /* of this round; see worker_wake_at() */
     bool held;        /* in this round, a stage took no input because a snapshot is being written */
     int64_t moved_at; /* the end of the last round that was not, or of the sleep after it */
-    _Atomic int64_t longest_pause; /* between two of those */
+    _Atomic int64_t longest_pause; /* between two of those, since `warm_at` */
+    int64_t warm_at;
 
     pthread_t thread;
     bool started;

@@ -23,7 +23,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--rows", type=positive, default=10_000_000, help="rows to link to (%(default)s)")
     add("--seconds", type=duration, default=30.0, help="of each run, roughly (30)")
-    places.add_options(parser, runs=3)
+    places.add_options(parser, runs=5)
 
 
 @dataclass(frozen=True)

@@ -81,11 +81,12 @@ class Run:
 
 @contextmanager
 def started(
-    setting: Setting, job: KeyedJob, workers: int, snapshots: Snapshots | None
+    setting: Setting, job: KeyedJob, workers: int, snapshots: Snapshots | None, warm_up: float = 0
 ) -> Iterator[Run]:
     """The job gets SIGKILL if it is still running at the end of the block."""
     command = setting.weir_run(FOLDER / "job.sql", workers, snapshots)
     for name, value in job.variables().items():
         command += ["-D", f"{name}={value}"]
-    with watched(command, setting.weir_environment()) as watch:
+    knobs = {"WEIR_WARM_UP": f"{warm_up:f}s"} if warm_up else {}
+    with watched(command, {**setting.weir_environment(), **knobs}) as watch:
         yield Run(setting, job, watch)

@@ -14,21 +14,23 @@ from places import Place
 TARGET_COST = 0.3
 TARGET_PAUSE_MS = 10
 TARGET_MEMORY = 1.5  # times the state
+WARM_UP = 1 / 3  # of the timed seconds: for the fill, and for the page files to reach their size
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--size", type=size, default="1GiB", help="of the state (%(default)s)")
     add("--seconds", type=duration, default=30.0, help="of updating, after the fill (30)")
-    places.add_options(parser, runs=2)
+    places.add_options(parser, runs=3)
 
 
 def sample(
     setting: Setting, job: KeyedJob, options: argparse.Namespace, snapshots: Snapshots | None
 ) -> Sample:
-    with started(setting, job, 1, snapshots) as run:
+    warm_up = options.seconds * WARM_UP
+    with started(setting, job, 1, snapshots, warm_up) as run:
         run.fill()
-        start = run.go_on_for(options.snapshot_every)  # past the fill's last snapshot
+        start = run.go_on_for(max(options.snapshot_every, warm_up - run.watch.seconds()))
         cpu_at_start = run.watch.cpu_seconds()
         end = run.go_on_for(options.seconds)
         cpu_seconds, peak = run.watch.cpu_seconds() - cpu_at_start, run.watch.peak_bytes()
@@ -51,7 +53,7 @@ def detail_row(place: Place | None, runs: list[Sample]) -> list[str]:
         overhead.title(place),
         byte_size(runs[-1].report["state_bytes"]) if place else "",
         with_spread(shares, ".0%") if place else "",
-        f"{longest_pause_ms(runs):.1f}",
+        with_spread((run.report["longest_pause_ms"] for run in runs), ".1f"),
         byte_size(max(run.peak_bytes for run in runs)),
         f"{memory_ratio(runs):.2f}" if place else "",
     ]
@@ -89,7 +91,7 @@ def run(setting: Setting, options: argparse.Namespace) -> str:
     parts = [
         "### Snapshots under uniform random updates",
         f"{job.keys:,} keys and one worker, with a snapshot every {options.snapshot_every:g} s. "
-        "Snapshots, pauses and memory are of the whole run, with its fill.",
+        "Snapshots and memory are of the whole run, with its warm-up.",
         overhead.cost_table(samples),
         details(samples),
         places.targets([row for p in chosen if p.stand_in for row in target_rows(samples, p)]),
