@@ -19,7 +19,7 @@ int account_charge(struct account *account, uint64_t pages)
 {
     struct budget *budget = account->budget;
     account->pages += pages;
-    uint64_t total = budget->pages += pages;
+    uint64_t total = atomic_fetch_add(&budget->pages, pages) + pages;
     return budget->limit && total * PAGE_BYTES > budget->limit ? exhausted(budget) : 0;
 }
 
