@@ -23,6 +23,8 @@ enum {
     MESH_MESSAGE_MAX = 1024,
 };
 
+_Static_assert(MESH_NODES_MAX <= 64, "a set of nodes is one word");
+
 struct mesh;
 struct provider;
 

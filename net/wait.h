@@ -4,18 +4,13 @@
 #include <poll.h>
 #include <stdint.h>
 
+#include "base/nodes.h"
 #include "net/mesh.h"
 
 struct wait {
     const struct mesh_config *config;
     int64_t notice_at; /* NEVER once the nodes have been named */
 };
-
-/* A set of nodes is a word with a bit for each. */
-static inline uint64_t node_bit(int node)
-{
-    return UINT64_C(1) << node;
-}
 
 struct wait wait_begin(const struct mesh_config *config);
 

@@ -12,15 +12,18 @@
 
 enum { FILE_BYTES_MAX = 1 << 20, SECRET_BYTES_MAX = 4096, NAME_BYTES_MAX = 63 };
 
-#define SILENCE_LIMIT (5 * NS_PER_SECOND)
+#define SILENCE_LIMIT (2 * NS_PER_SECOND)
+#define FAILOVER_AFTER (2 * NS_PER_SECOND)
 #define SILENCE_LIMIT_LEAST (50 * NS_PER_MS)
 #define SPACE " \t\r\n"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
 void cluster_open(struct cluster *cluster)
 {
     *cluster = (struct cluster){ .nodes = { { "node-0", "" } },
                                  .count = 1,
-                                 .silence_limit = SILENCE_LIMIT };
+                                 .silence_limit = SILENCE_LIMIT,
+                                 .etcd.failover_after = FAILOVER_AFTER };
 }
 
 void cluster_close(struct cluster *cluster)
@@ -55,21 +58,71 @@ static bool has_port(const char *address)
     return port > 0 && port <= UINT16_MAX && !*end;
 }
 
+static int keep_text(struct cluster *cluster, const char *text, const char **kept)
+{
+    if (!*text)
+        return error_set(EINVAL, "a value is missing");
+    *kept = arena_copy(&cluster->arena, text, strlen(text));
+    return *kept ? 0 : error_code();
+}
+
+static int mark_node(struct cluster *cluster, int node, const char *word)
+{
+    if (strncmp(word, "ssh=", 4) == 0)
+        return keep_text(cluster, word + 4, &cluster->ssh[node]);
+    if (strcmp(word, "standby") == 0)
+        cluster->standbys |= node_bit(node);
+    else if (strcmp(word, "leaving") == 0)
+        cluster->leavers |= node_bit(node);
+    else
+        return error_set(EINVAL, "'%.40s' is not standby, leaving or ssh=DESTINATION", word);
+    if (cluster->standbys & cluster->leavers)
+        return error_set(EINVAL, "a node cannot be both a standby and leaving");
+    return 0;
+}
+
 static int add_node(struct cluster *cluster, char *rest)
 {
     const char *name = take_word(&rest), *address = take_word(&rest);
-    if (*rest || !has_port(address) || strlen(name) > NAME_BYTES_MAX)
+    if (!has_port(address))
         return error_set(EINVAL, "write a node as: node NAME HOST:PORT");
+    if (name[strspn(name, NAME_CHARACTERS)] || strlen(name) > NAME_BYTES_MAX)
+        return error_set(EINVAL, "a node's name has at most %d letters, digits, '.', '_' or '-'",
+                         NAME_BYTES_MAX);
     if (cluster->count == MESH_NODES_MAX)
         return error_set(EINVAL, "a cluster has at most %d nodes", MESH_NODES_MAX);
     for (int i = 0; i < cluster->count; i++)
         if (!strcmp(cluster->nodes[i].name, name) || !strcmp(cluster->nodes[i].address, address))
             return error_set(EINVAL, "this name or address is also that of the node '%s'",
                              cluster->nodes[i].name);
-    struct mesh_node *node = &cluster->nodes[cluster->count++];
-    node->name = arena_copy(&cluster->arena, name, strlen(name));
-    node->address = arena_copy(&cluster->arena, address, strlen(address));
-    return node->name && node->address ? 0 : error_code();
+    int node = cluster->count++;
+    TRY(keep_text(cluster, name, &cluster->nodes[node].name));
+    TRY(keep_text(cluster, address, &cluster->nodes[node].address));
+    while (*rest)
+        TRY(mark_node(cluster, node, take_word(&rest)));
+    return 0;
+}
+
+static int add_etcd(struct cluster *cluster, char *rest)
+{
+    struct etcd_settings *etcd = &cluster->etcd;
+    do {
+        const char *url = take_word(&rest);
+        if (strncmp(url, "http://", 7) != 0 && strncmp(url, "https://", 8) != 0)
+            return error_set(EINVAL, "write etcd's members as: etcd http://HOST:PORT ...");
+        if (etcd->url_count == ETCD_URLS_MAX)
+            return error_set(EINVAL, "name at most %d members of etcd", ETCD_URLS_MAX);
+        TRY(keep_text(cluster, url, &etcd->urls[etcd->url_count++]));
+    } while (*rest);
+    return 0;
+}
+
+static int read_timeout(struct cluster *cluster, const char *text)
+{
+    TRY(duration_parse(text, &cluster->silence_limit));
+    if (cluster->silence_limit < SILENCE_LIMIT_LEAST)
+        return error_set(EINVAL, "the heartbeat timeout is at least 50ms");
+    return 0;
 }
 
 /* An editor may end the file with a newline on one host and not on another. */
@@ -83,6 +136,33 @@ static int read_secret(struct cluster *cluster, const char *path)
     return secret->length ? 0 : error_set(EINVAL, "%s is empty", path);
 }
 
+static int read_setting(struct cluster *cluster, const char *keyword, char *rest)
+{
+    struct etcd_settings *etcd = &cluster->etcd;
+    if (strcmp(keyword, "node") == 0)
+        return add_node(cluster, rest);
+    if (strcmp(keyword, "secret-file") == 0)
+        return read_secret(cluster, rest);
+    if (strcmp(keyword, "heartbeat-timeout") == 0)
+        return read_timeout(cluster, rest);
+    if (strcmp(keyword, "etcd") == 0)
+        return add_etcd(cluster, rest);
+    if (strcmp(keyword, "etcd-prefix") == 0)
+        return keep_text(cluster, rest, &etcd->prefix);
+    if (strcmp(keyword, "etcd-ca") == 0)
+        return keep_text(cluster, rest, &etcd->ca);
+    if (strcmp(keyword, "etcd-cert") == 0)
+        return keep_text(cluster, rest, &etcd->cert);
+    if (strcmp(keyword, "etcd-key") == 0)
+        return keep_text(cluster, rest, &etcd->key);
+    if (strcmp(keyword, "failover-after") == 0)
+        return duration_parse(rest, &etcd->failover_after);
+    return error_set(EINVAL,
+                     "'%.40s' is not node, secret-file, heartbeat-timeout, etcd, etcd-prefix, "
+                     "etcd-ca, etcd-cert, etcd-key or failover-after",
+                     keyword);
+}
+
 static int read_line(struct cluster *cluster, char *line)
 {
     char *comment = strchr(line, '#');
@@ -92,18 +172,7 @@ static int read_line(struct cluster *cluster, char *line)
         *comment = '\0';
     char *rest = trim(line);
     const char *keyword = take_word(&rest);
-    if (!*keyword)
-        return 0;
-    if (strcmp(keyword, "node") == 0)
-        return add_node(cluster, rest);
-    if (strcmp(keyword, "secret-file") == 0)
-        return read_secret(cluster, rest);
-    if (strcmp(keyword, "heartbeat-timeout") != 0)
-        return error_set(EINVAL, "'%.40s' is not node, secret-file or heartbeat-timeout", keyword);
-    TRY(duration_parse(rest, &cluster->silence_limit));
-    if (cluster->silence_limit < SILENCE_LIMIT_LEAST)
-        return error_set(EINVAL, "the heartbeat timeout is at least 50ms");
-    return 0;
+    return *keyword ? read_setting(cluster, keyword, rest) : 0;
 }
 
 static int read_text(struct cluster *cluster, const char *path, struct buffer *text)
@@ -117,6 +186,10 @@ static int read_text(struct cluster *cluster, const char *path, struct buffer *t
             return error_wrap("%s:%d", path, number);
     if (!cluster->count)
         return error_set(EINVAL, "%s has no line such as: node NAME HOST:PORT", path);
+    if ((cluster->standbys | cluster->leavers) == nodes_all(cluster->count))
+        return error_set(EINVAL, "%s has only nodes that are standbys or leaving", path);
+    if (cluster->standbys && !cluster->etcd.url_count)
+        return error_set(EINVAL, "%s: a standby needs a line such as: etcd http://HOST:PORT", path);
     if (!cluster->secret.length)
         buffer_puts(&cluster->secret, getenv("WEIR_SECRET") ?: "");
     if (!cluster->secret.length)

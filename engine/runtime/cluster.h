@@ -3,13 +3,26 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/nodes.h"
 #include "net/mesh.h"
+
+enum { ETCD_URLS_MAX = 9 };
+
+struct etcd_settings {
+    const char *urls[ETCD_URLS_MAX];
+    int url_count;                        /* 0 for a cluster whose members are fixed */
+    const char *prefix, *ca, *cert, *key; /* or NULL */
+    int64_t failover_after;
+};
 
 struct cluster {
     struct mesh_node nodes[MESH_NODES_MAX];
+    const char *ssh[MESH_NODES_MAX]; /* how to log in to each; NULL for the host of its address */
     int count;
+    uint64_t standbys, leavers; /* sets of nodes */
     struct buffer secret;
     int64_t silence_limit;
+    struct etcd_settings etcd;
     struct arena arena;
 };
 

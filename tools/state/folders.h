@@ -6,21 +6,9 @@
 
 #include "base/buffer.h"
 #include "base/files.h"
+#include "base/nodes.h"
 #include "net/mesh.h"
 #include "recovery/catalog.h"
-
-/* Sets of nodes are words with a bit for each. */
-_Static_assert(MESH_NODES_MAX <= 64, "a set of nodes is one word");
-
-static inline uint64_t node_bit(uint64_t node)
-{
-    return UINT64_C(1) << node;
-}
-
-static inline uint64_t nodes_all(uint64_t count)
-{
-    return count < 64 ? node_bit(count) - 1 : UINT64_MAX;
-}
 
 struct nodes_text {
     char text[8 + 4 * MESH_NODES_MAX];
