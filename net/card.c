@@ -1,6 +1,7 @@
 #include "net/card.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sodium.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -45,6 +46,7 @@ static void digest_host(uint8_t digest[DIGEST_BYTES])
 void card_make(struct card *card, const struct mesh_config *config)
 {
     *card = (struct card){
+        .view = config->view,
         .node = (uint32_t)config->self,
         .incarnation = config->incarnation,
         .silence_limit = config->silence_limit,
@@ -61,6 +63,10 @@ int card_compare(const struct card *ours, const struct card *theirs)
 {
     if (memcmp(ours->job, theirs->job, sizeof ours->job) != 0)
         return error_set(EPROTO, "it runs a different job");
+    if (ours->view != theirs->view)
+        return error_set(ours->view < theirs->view ? ESTALE : ECONNRESET,
+                         "it has view %" PRIu64 " of the cluster, and this node view %" PRIu64,
+                         theirs->view, ours->view);
     if (memcmp(ours->node_list, theirs->node_list, sizeof ours->node_list) != 0)
         return error_set(EPROTO, "it has a different node list");
     if (memcmp(ours->transport, theirs->transport, sizeof ours->transport) != 0) {

@@ -13,6 +13,7 @@ enum rdma_kind { RDMA_NONE, RDMA_SOFT_ROCE, RDMA_ROCE, RDMA_INFINIBAND };
 struct card {
     /* These must be the same on every node. */
     uint8_t job[MESH_JOB_BYTES];
+    uint64_t view;
     uint8_t node_list[DIGEST_BYTES];
     char transport[TRANSPORT_NAME_BYTES]; /* as asked for */
 
@@ -28,7 +29,10 @@ struct card {
 /* Fills in all but `rdma`. */
 void card_make(struct card *card, const struct mesh_config *config);
 
-/* Fails, naming the difference, unless the two nodes belong in one mesh. */
+/*
+ * Fails, naming the difference, unless the two nodes belong in one mesh: with -ESTALE if their view
+ * is newer, -ECONNRESET if it is older, as they will be back, and otherwise with -EPROTO.
+ */
 int card_compare(const struct card *ours, const struct card *theirs);
 
 /* Makes text that came from a peer safe to print, and ends it within `size` bytes. */

@@ -12,7 +12,7 @@ struct proof {
     uint8_t mac[crypto_auth_BYTES];
 };
 
-_Static_assert(sizeof(struct hello) == 48 && sizeof(struct proof) == 392, "no padding");
+_Static_assert(sizeof(struct hello) == 48 && sizeof(struct proof) == 656, "no padding");
 _Static_assert(sizeof(struct proof) <= WIRE_RECORD_MAX, "a proof is one record");
 _Static_assert(KEY_BYTES == crypto_auth_KEYBYTES, "the key is a MAC key");
 

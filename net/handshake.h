@@ -49,6 +49,7 @@ int handshake_begin(struct handshake *handshake, enum role role);
 
 /*
  * Call when the wire is readable: 1 when done, or 0 to go on. Fails with -ECONNRESET if the other
- * side left, -EBADMSG if it is no Weir node, and otherwise with the reason to refuse it.
+ * side left or has an older view, -ESTALE if it has a newer one, -EBADMSG if it is no Weir node,
+ * and otherwise with the reason to refuse it.
  */
 int handshake_step(struct handshake *handshake, const struct identity *identity);

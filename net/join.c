@@ -20,7 +20,7 @@ enum {
 /* The kernel's own retries back off, and would be slow to find a machine that has come back. */
 #define CONNECT_LIMIT (2 * NS_PER_SECOND)
 
-struct view {
+struct roster {
     uint8_t digest[DIGEST_BYTES]; /* all zeros for none */
 };
 
@@ -35,7 +35,7 @@ struct dial {
 struct peer {
     struct dial dial;
     bool known; /* its card has come */
-    struct view sent, heard;
+    struct roster sent, heard;
 };
 
 /* A connection to our listener that has proved nothing yet. */
@@ -49,25 +49,25 @@ struct join {
     const struct mesh_config *config;
     struct member *members;
     struct identity identity;
-    struct view view;
+    struct roster roster;
     struct peer peers[MESH_NODES_MAX];
     struct caller callers[CALLERS_MAX];
     int refusals_told;
     char last_refusal[256];
 };
 
-static bool same_view(const struct view *a, const struct view *b)
+static bool same_roster(const struct roster *a, const struct roster *b)
 {
     return memcmp(a->digest, b->digest, DIGEST_BYTES) == 0;
 }
 
 static bool agrees(const struct join *join, int node)
 {
-    return !sodium_is_zero(join->view.digest, DIGEST_BYTES) &&
-           same_view(&join->peers[node].heard, &join->view);
+    return !sodium_is_zero(join->roster.digest, DIGEST_BYTES) &&
+           same_roster(&join->peers[node].heard, &join->roster);
 }
 
-static void update_view(struct join *join)
+static void update_roster(struct join *join)
 {
     uint8_t attempts[MESH_NODES_MAX][DIGEST_BYTES] = { 0 };
     for (int node = 0; node < join->config->node_count; node++) {
@@ -75,7 +75,7 @@ static void update_view(struct join *join)
             return;
         memcpy(attempts[node], join->members[node].card.attempt, DIGEST_BYTES);
     }
-    crypto_generichash(join->view.digest, DIGEST_BYTES, attempts[0], sizeof attempts, NULL, 0);
+    crypto_generichash(join->roster.digest, DIGEST_BYTES, attempts[0], sizeof attempts, NULL, 0);
 }
 
 static void admit(struct join *join, struct handshake *handshake)
@@ -87,8 +87,8 @@ static void admit(struct join *join, struct handshake *handshake)
     member->card = handshake->card;
     handshake->wire.fd = -1;
     peer->known = true;
-    peer->sent = peer->heard = (struct view){ 0 };
-    update_view(join);
+    peer->sent = peer->heard = (struct roster){ 0 };
+    update_roster(join);
 }
 
 /* Announces the latest error as the reason for refusing `who`. */
@@ -158,7 +158,7 @@ static int serve_dial(struct join *join, int node, bool ready)
     return 0;
 }
 
-static void serve_caller(struct join *join, struct caller *caller)
+static int serve_caller(struct join *join, struct caller *caller)
 {
     const struct mesh_config *config = join->config;
     struct handshake *handshake = &caller->handshake;
@@ -169,12 +169,15 @@ static void serve_caller(struct join *join, struct caller *caller)
     if (result == 1)
         admit(join, handshake);
     if (result >= 0)
-        return;
-    /* One that just left is no news: it was given up by its dialler while it lay in the backlog. */
+        return 0;
     char host[ADDRESS_TEXT_MAX];
+    if (result == -ESTALE)
+        return error_wrap("cannot join the node at %s", address_host(&caller->address, host));
+    /* One that just left is no news: it was given up by its dialler while it lay in the backlog. */
     if (result != -ECONNRESET)
         tell_refusal(join, address_host(&caller->address, host));
     wire_close(&handshake->wire);
+    return 0;
 }
 
 /* Mute strangers cannot keep a node out, because the oldest caller makes room. */
@@ -202,28 +205,28 @@ static int accept_caller(struct join *join)
     return handshake_begin(&caller->handshake, ROLE_LISTENER);
 }
 
-/* A member that leaves keeps its card and its view: it may be done, and have no more to say. */
+/* A member that leaves keeps its card and its roster: it may be done, and have no more to say. */
 static void serve_member(struct join *join, int node)
 {
     struct wire *wire = &join->members[node].wire;
     struct note note;
     int result = agrees(join, node) ? -ECONNRESET : wire_read(wire, &note, sizeof note);
-    if (result == 1 && note.kind == NOTE_VIEW)
+    if (result == 1 && note.kind == NOTE_ROSTER)
         memcpy(join->peers[node].heard.digest, note.body, DIGEST_BYTES);
     else if (result != 0)
         wire_close(wire);
 }
 
-static void send_views(struct join *join)
+static void send_rosters(struct join *join)
 {
-    struct note note = { .kind = NOTE_VIEW };
-    memcpy(note.body, join->view.digest, DIGEST_BYTES);
+    struct note note = { .kind = NOTE_ROSTER };
+    memcpy(note.body, join->roster.digest, DIGEST_BYTES);
     for (int node = 0; node < join->config->node_count; node++) {
         struct wire *wire = &join->members[node].wire;
-        struct view *sent = &join->peers[node].sent;
-        if (wire->fd < 0 || same_view(sent, &join->view))
+        struct roster *sent = &join->peers[node].sent;
+        if (wire->fd < 0 || same_roster(sent, &join->roster))
             continue;
-        *sent = join->view;
+        *sent = join->roster;
         if (wire_write(wire, &note, sizeof note) < 0)
             wire_close(wire);
     }
@@ -251,7 +254,7 @@ static struct pollfd watch_node(const struct join *join, int node)
     int fd = join->members[node].wire.fd;
     if (fd < 0)
         return (struct pollfd){ dial->handshake.wire.fd, dial->connected ? POLLIN : POLLOUT, 0 };
-    /* What follows an agreeing view is for mesh_start() to read. */
+    /* What follows an agreeing roster is for mesh_start() to read. */
     return (struct pollfd){ fd, agrees(join, node) ? POLLRDHUP : POLLIN, 0 };
 }
 
@@ -271,7 +274,7 @@ static int turn(struct join *join, struct wait *wait, uint64_t missing)
         until = MIN(until, dial_due(join, node));
     TRY(wait_for_nodes(wait, missing, fds, 1 + CALLERS_MAX + config->node_count, until));
 
-    /* Members first: admitting a node changes the view that they were watched under. */
+    /* Members first: admitting a node changes the roster that they were watched under. */
     for (int node = 0; node < config->node_count; node++) {
         if (nodes[node].revents && join->members[node].wire.fd >= 0) {
             serve_member(join, node);
@@ -282,8 +285,8 @@ static int turn(struct join *join, struct wait *wait, uint64_t missing)
         TRY(serve_dial(join, node, nodes[node].revents != 0));
     for (int i = 0; i < CALLERS_MAX; i++)
         if (callers[i].revents)
-            serve_caller(join, &join->callers[i]);
-    send_views(join);
+            TRY(serve_caller(join, &join->callers[i]));
+    send_rosters(join);
     return fds[0].revents ? accept_caller(join) : 0;
 }
 

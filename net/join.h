@@ -4,9 +4,9 @@
  * A node dials those before it in the list and accepts those after it. A connection that breaks is
  * made again alone, and a newer one from the same node replaces it, so no failure spreads.
  *
- * A node's view is a digest of the newest card of every node. It sends each new view to all, and is
- * done when all have sent it the view that it has. Those that are done then hold the same cards.
- * If one has moved on since, mesh_start() finds out.
+ * A node's roster is a digest of the newest card of every node. It sends each new roster to all,
+ * and is done when all have sent it the roster that it has. Those that are done then hold the same
+ * cards. If one has moved on since, mesh_start() finds out.
  */
 #pragma once
 

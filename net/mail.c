@@ -78,13 +78,18 @@ void mail_send(struct mail *mail, struct letters *letters)
     wake(mail->mesh_thread);
 }
 
+int mail_check(const struct mail *mail)
+{
+    return mail->state == MESH_BROKEN ? error_set(ECONNRESET, "%s", mail->reason) : 0;
+}
+
 int mail_receive(struct mail *mail, struct mesh_message *message)
 {
     int result = 0;
     pthread_mutex_lock(&mail->lock);
     struct letter *letter = letters_pop(&mail->inbox);
-    if (!letter && mail->state == MESH_BROKEN)
-        result = error_set(ECONNRESET, "%s", mail->reason);
+    if (!letter)
+        result = mail_check(mail);
     if (!letter && mail->state != MESH_WHOLE && mail->stance == STANCE_WORKING) {
         mail->stance = STANCE_NOTICED;
         wake(mail->mesh_thread);
@@ -120,8 +125,8 @@ enum stance mail_collect(struct mail *mail, struct letters *letters)
 void mail_set_state(struct mail *mail, enum mesh_state state, const char *reason)
 {
     pthread_mutex_lock(&mail->lock);
-    mail->state = state;
     snprintf(mail->reason, sizeof mail->reason, "%s", reason);
+    mail->state = state;
     pthread_mutex_unlock(&mail->lock);
     wake(mail->coordinator);
 }

@@ -41,8 +41,9 @@ struct mail {
 
     pthread_mutex_t lock; /* guards all below */
     struct letters inbox, outbox;
-    enum mesh_state state;
     enum stance stance;
+    /* MESH_BROKEN is final, and stored after the reason, so mail_check() needs no lock. */
+    _Atomic enum mesh_state state;
     char reason[REASON_MAX];
 };
 
@@ -57,6 +58,9 @@ void mail_announce_close(struct mail *mail);
 /* The mesh thread's side. `mail_collect` takes all that was sent before the stance it returns. */
 enum stance mail_collect(struct mail *mail, struct letters *letters);
 void mail_set_state(struct mail *mail, enum mesh_state state, const char *reason);
+
+/* Any thread. As mesh_check(). */
+int mail_check(const struct mail *mail);
 
 /* Either thread. Letters that come after the break are dropped. */
 void mail_deliver(struct mail *mail, struct letters *letters);

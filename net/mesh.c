@@ -199,6 +199,11 @@ int mesh_receive(struct mesh *mesh, struct mesh_message *message)
     return mail_receive(&mesh->pump.mail, message);
 }
 
+int mesh_check(const struct mesh *mesh)
+{
+    return mail_check(&mesh->pump.mail);
+}
+
 uint64_t mesh_bytes_sent(const struct mesh *mesh)
 {
     return atomic_load_explicit(&mesh->pump.bytes_sent, memory_order_relaxed);

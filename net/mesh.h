@@ -3,8 +3,9 @@
  * connections, control messages and heartbeats. A mesh is never mended. When any connection breaks
  * or falls silent the whole mesh is broken, and every node closes it and joins a new one.
  *
- * One thread, the node's coordinator, makes all of these calls. The mesh runs a thread of its own
- * that owns the connections. A mesh of one node has no thread, listener or secret.
+ * One thread, the node's coordinator, makes all of these calls but mesh_check(). The mesh runs a
+ * thread of its own that owns the connections. A mesh of one node has no thread, listener or
+ * secret.
  */
 #pragma once
 
@@ -19,7 +20,7 @@
 enum {
     MESH_NODES_MAX = 64,
     MESH_JOB_BYTES = 16,
-    MESH_GREETING_BYTES = 256,
+    MESH_GREETING_BYTES = 512,
     MESH_MESSAGE_MAX = 1024,
 };
 
@@ -44,6 +45,7 @@ struct mesh_node {
 struct mesh_config {
     const struct mesh_node *nodes; /* the same list on every node */
     int node_count, self;
+    uint64_t view; /* numbers the node list, which may change between meshes: higher is newer */
     struct listener *listener;
     const char *transport; /* auto, verbs, shm or tcp */
     const void *secret;    /* not empty */
@@ -61,8 +63,9 @@ struct mesh_config {
 
 /*
  * Waits until every node is connected and has proved the secret, the protocol version and the job.
- * Fails with -ECANCELED, -ETIMEDOUT, -ECONNRESET (a node left: join again), or, for good, with
- * another code. What `config` points to must outlive the mesh.
+ * Fails with -ECANCELED, -ETIMEDOUT, -ECONNRESET (a node left: join again), -ESTALE (a node has a
+ * newer view: join again with its list), or, for good, with another code. A node with an older
+ * view is told so, and waited for. What `config` points to must outlive the mesh.
  */
 int mesh_join(const struct mesh_config *config, struct mesh **mesh);
 
@@ -105,6 +108,12 @@ int mesh_send(struct mesh *mesh, int to, const void *bytes, size_t length);
  * next found mesh_receive() empty arrives first. That wait lasts at most the silence limit.
  */
 int mesh_receive(struct mesh *mesh, struct mesh_message *message);
+
+/*
+ * From any thread: 0, or the error of mesh_receive() once the mesh is broken, though messages may
+ * still wait to be taken.
+ */
+int mesh_check(const struct mesh *mesh);
 
 /* Bytes of channel data and messages sent to other nodes. */
 uint64_t mesh_bytes_sent(const struct mesh *mesh);

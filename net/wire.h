@@ -13,7 +13,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records travel as they lie in memory");
 
-enum { WIRE_RECORD_MAX = 512 };
+enum { WIRE_RECORD_MAX = 768 };
 
 struct wire {
     int fd;        /* -1 when closed */
@@ -27,7 +27,7 @@ struct note {
     uint8_t body[88];
 };
 
-enum { NOTE_VIEW = 1, NOTE_OFFER, NOTE_READY };
+enum { NOTE_ROSTER = 1, NOTE_OFFER, NOTE_READY };
 
 /*
  * Starts to connect; the socket becomes writable when that ends either way. `patience` is how many

@@ -210,6 +210,85 @@ static void a_proof_hides_the_secret_and_cannot_be_reflected(void **state)
     close(fd);
 }
 
+/* The newer view lacks node c, so neither its list nor its numbers fit the older one. */
+static void meet_across_views(struct cluster *cluster, struct node *older, struct node *newer)
+{
+    newer->config.view = 8;
+    newer->config.node_count = 2;
+    older->config.view = 7;
+    node_spawn(newer, node_connect);
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(node_join(older), -ESTALE);
+        assert_contains(error_last()->message, "has view 8 of the cluster, and this node view 7");
+    }
+    if (older == &cluster->nodes[2])
+        older = &cluster->nodes[1];
+    older->config.view = 8;
+    older->config.node_count = 2;
+    assert_int_equal(node_connect(older), 0);
+    assert_int_equal(node_finish(newer), 0);
+    assert_int_equal(node_count_notices(newer, "refused"), 0);
+}
+
+static void a_listener_with_an_older_view_is_told_and_waited_for(void **state)
+{
+    struct cluster *cluster = cluster_of(state, 3);
+    meet_across_views(cluster, &cluster->nodes[0], &cluster->nodes[1]);
+}
+
+static void a_dialler_with_an_older_view_is_told_and_waited_for(void **state)
+{
+    struct cluster *cluster = cluster_of(state, 3);
+    meet_across_views(cluster, &cluster->nodes[1], &cluster->nodes[0]);
+}
+
+static void a_node_that_the_newer_view_lacks_is_told(void **state)
+{
+    struct cluster *cluster = cluster_of(state, 3);
+    meet_across_views(cluster, &cluster->nodes[2], &cluster->nodes[0]);
+}
+
+static void the_view_of_a_stranger_counts_for_nothing(void **state)
+{
+    struct cluster *cluster = cluster_of(state, 2);
+    struct node *a = &cluster->nodes[0];
+    struct node *b = &cluster->nodes[1];
+    struct mesh_config other_job = b->config;
+    struct mesh_config other_secret = b->config;
+    other_job.view = other_secret.view = 9;
+    other_job.job[0]++;
+    other_secret.secret_length--;
+    node_spawn(a, node_connect);
+    assert_int_equal(mesh_join(&other_job, &b->mesh), -EPROTO);
+    assert_int_equal(mesh_join(&other_secret, &b->mesh), -EACCES);
+    assert_int_equal(node_connect(b), 0);
+    assert_int_equal(node_finish(a), 0);
+}
+
+static int await_break(struct node *node)
+{
+    for (int64_t deadline = clock_now() + PATIENCE; clock_now() < deadline; nap(NS_PER_MS))
+        TRY(mesh_check(node->mesh));
+    return 0;
+}
+
+static void any_thread_can_check_a_mesh_and_takes_no_message(void **state)
+{
+    struct cluster *cluster = cluster_of(state, 2);
+    struct node *a = &cluster->nodes[0];
+    struct node *b = &cluster->nodes[1];
+    struct mesh_message message;
+    cluster_run(cluster, node_connect);
+    assert_int_equal(mesh_check(a->mesh), 0);
+    node_spawn(a, await_break);
+    assert_int_equal(mesh_send(b->mesh, 0, "last", 5), 0);
+    node_leave(b);
+    assert_int_equal(node_finish(a), -ECONNRESET);
+    assert_string_equal(a->error.message, "node b left");
+    assert_int_equal(mesh_receive(a->mesh, &message), 1);
+    assert_string_equal((char *)message.bytes, "last");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +302,11 @@ int main(void)
         cmocka_unit_test(a_caller_of_another_version_is_told_ours),
         cmocka_unit_test(a_listener_of_another_version_fails_the_dialler),
         cmocka_unit_test(a_proof_hides_the_secret_and_cannot_be_reflected),
+        cmocka_unit_test(a_listener_with_an_older_view_is_told_and_waited_for),
+        cmocka_unit_test(a_dialler_with_an_older_view_is_told_and_waited_for),
+        cmocka_unit_test(a_node_that_the_newer_view_lacks_is_told),
+        cmocka_unit_test(the_view_of_a_stranger_counts_for_nothing),
+        cmocka_unit_test(any_thread_can_check_a_mesh_and_takes_no_message),
     };
     return run_variants((const char *[]){ "shm", NULL }, tests, COUNT_OF(tests));
 }
