@@ -1,16 +1,16 @@
 /* The host of each node, and the director's line to an agent there. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/arena.h"
 #include "net/mesh.h"
+#include "tools/drill/line.h"
 #include "tools/drill/options.h"
 
 struct hosts {
     int count;
-    const char *addresses[MESH_NODES_MAX]; /* without ports */
-    const char *launcher;                  /* NULL if all nodes are local */
+    const char *addresses[MESH_NODES_MAX];    /* without ports */
+    const char *destinations[MESH_NODES_MAX]; /* for the launcher */
+    const char *launcher;                     /* NULL if all nodes are local */
     int64_t heartbeat_timeout;
     struct arena arena;
 };
@@ -18,13 +18,5 @@ struct hosts {
 int hosts_open(struct hosts *hosts, const struct options *options);
 void hosts_close(struct hosts *hosts);
 
-struct line {
-    int fd;
-    pid_t pid; /* of the agent or its launcher; 0 if there is none */
-};
-
 /* No read or write on the line waits longer than `timeout`. */
 int line_open(struct line *line, const struct hosts *hosts, int node, int64_t timeout);
-
-/* Waits until the agent, which has been told to end, has cleaned up. */
-void line_close(struct line *line);

@@ -7,7 +7,7 @@ drill = declare_dependency(
     # The agent
     'agent.c', 'damage.c', 'node.c', 'scratch.c',
     # Both
-    'options.c', 'sandbox.c', 'signals.c', 'wire.c',
+    'line.c', 'options.c', 'sandbox.c', 'signals.c', 'wire.c',
     dependencies: [engine, libm, libxxhash, dependency('libpmemobj')],
   ),
 )
