@@ -1,6 +1,7 @@
 base = declare_dependency(
   link_with: static_library('base', 'arena.c', 'buffer.c', 'error.c', 'fault.c', 'files.c',
-                            'slurp.c', 'sort.c', 'units.c', 'waker.c', include_directories: includes),
+                            'slurp.c', 'sort.c', 'sysfile.c', 'units.c', 'waker.c',
+                            include_directories: includes),
   include_directories: includes,
   dependencies: threads,
 )

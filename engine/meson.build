@@ -18,6 +18,8 @@ engine_sources = files(
   'runtime/inbox.c', 'runtime/outbox.c', 'runtime/stage.c', 'runtime/worker.c',
   'runtime/cluster.c', 'runtime/edges.c', 'runtime/graph.c', 'runtime/graph_cut.c',
   'runtime/incarnation.c', 'runtime/member.c', 'runtime/supervisor.c',
+  # Where they run
+  'runtime/cpus.c', 'runtime/pinning.c',
   # Starting from a snapshot
   'runtime/dry_run.c', 'runtime/graph_state.c', 'runtime/heirs.c', 'runtime/manifest.c',
 )

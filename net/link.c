@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "net/memory.h"
 
 static void add_lane(struct link *link, struct lanes *lanes, struct agenda *agenda,
                      struct channel_spec *spec)
@@ -21,6 +22,7 @@ static void add_lane(struct link *link, struct lanes *lanes, struct agenda *agen
     } else {
         lane->channel.sender.agenda = agenda;
         lane->channel.receiver.waker = spec->receiver;
+        lane->numa_bit = spec->numa_bit;
     }
     lanes->area_bytes += spec->bytes;
     lanes->digest = hash_finish(lanes->digest + spec->bytes);
@@ -57,6 +59,14 @@ int link_open(struct link *link, int self, int node, struct agenda *agenda,
     return 0;
 }
 
+static void place_inbound(const struct link *link)
+{
+    for (uint32_t i = 0; i < link->inbound.count; i++) {
+        const struct lane *lane = &link->inbound.all[i];
+        memory_prefer(link->endpoint->inbound + lane->offset, lane->channel.bytes, lane->numa_bit);
+    }
+}
+
 int link_open_endpoint(struct link *link, const struct endpoint *model, struct offer *offer)
 {
     struct endpoint *endpoint = link->endpoint = calloc(1, model->provider->endpoint_size);
@@ -65,6 +75,8 @@ int link_open_endpoint(struct link *link, const struct endpoint *model, struct o
     *endpoint = *model;
     endpoint->inbound_bytes = link->inbound.area_bytes;
     endpoint->outbound_bytes = link->outbound.area_bytes;
+    endpoint->link = link;
+    endpoint->place_inbound = place_inbound;
     endpoint->wait = (struct pollfd){ .fd = -1, .events = POLLIN };
     return endpoint->provider->open(endpoint, offer);
 }
@@ -77,6 +89,7 @@ static void place_rings(struct lanes *lanes, char *area)
 
 void link_place_rings(struct link *link)
 {
+    place_inbound(link);
     place_rings(&link->outbound, link->endpoint->outbound);
     place_rings(&link->inbound, link->endpoint->inbound);
 }

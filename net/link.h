@@ -24,6 +24,7 @@ struct lane {
     struct lane *next; /* in the link's queue */
     bool queued;
     uint64_t offset; /* of its ring in the area */
+    uint64_t numa_bit;
     uint64_t posted, completed, credited;
 };
 

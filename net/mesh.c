@@ -151,6 +151,7 @@ static int make_local_channels(struct mesh *mesh, struct channel_spec *specs, si
     for (size_t i = 0; i < count; i++) {
         if (specs[i].from != specs[i].to)
             continue;
+        memory_prefer(ring, specs[i].bytes, specs[i].numa_bit);
         channel->ring = ring;
         channel->bytes = specs[i].bytes;
         channel->sender.waker = specs[i].sender;

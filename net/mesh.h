@@ -80,6 +80,7 @@ struct channel_spec {
     size_t bytes;                    /* a power of two, from CHANNEL_BYTES_MIN to 1 GiB */
     struct waker *sender, *receiver; /* of the ends that are on this node */
     struct channel *channel;         /* set by mesh_start() */
+    uint64_t numa_bit; /* 1 << the NUMA node that a receiver here wants the ring on; or 0 */
 };
 
 /*

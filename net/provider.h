@@ -23,6 +23,8 @@
 
 enum { ENDPOINT_SLOTS = 64, OFFER_BYTES = 64 };
 
+struct link;
+
 struct write {
     uint64_t offset;
     uint32_t length; /* may be 0 */
@@ -47,6 +49,9 @@ struct endpoint {
     bool dials;                           /* true at exactly one end */
     struct address here, there;           /* of the two nodes */
     int socket;                           /* the bootstrap connection, free once started */
+    /* Chooses NUMA nodes. A provider that locks `inbound` calls it first: locked pages stay put. */
+    void (*place_inbound)(const struct link *link);
+    const struct link *link;
 
     /* Set by the provider; the areas by the time that it has connected. */
     char *inbound, *outbound;

@@ -35,6 +35,7 @@ static int register_areas(struct verbs *verbs)
     endpoint->outbound = memory_map(endpoint->outbound_bytes, -1);
     if (!endpoint->inbound || !endpoint->outbound)
         return error_code();
+    endpoint->place_inbound(endpoint->link);
     verbs->domain = ibv_alloc_pd(verbs->binding.id->verbs);
     if (!verbs->domain)
         return error_errno("cannot allocate an RDMA protection domain");

@@ -22,6 +22,8 @@ static int add_slab(struct frames *frames)
     char *slab = aligned_alloc(plain ? PAGE_BYTES : HUGE_PAGE, bytes);
     if (!slab)
         return error_no_memory();
+    /* Recycled memory may lie on another NUMA node. Fresh memory will be on this thread's. */
+    madvise(slab, bytes, MADV_DONTNEED);
     madvise(slab, bytes, plain ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     buffer_append(&frames->slabs, &slab, sizeof slab);
     frames->next = slab;

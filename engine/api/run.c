@@ -58,6 +58,9 @@ static int run(struct job *job, const struct weir_options *options, struct outco
         return dry_run(job, 0, options->nodes - 1, options->nodes);
     if (options->dry_run)
         return dry_run(job, self, self, job->cluster.count);
+    if (!options->no_pin)
+        pinning_open(&job->pinning, job->workers * MAX(options->nodes, 1),
+                     options->cluster ? job->cluster.nodes[self].address : NULL);
     return options->nodes ? supervise(job, options->nodes, outcome)
                           : run_member(job, self, outcome);
 }
@@ -140,6 +143,7 @@ int weir_run(struct weir_job *job, const struct weir_options *options, struct we
     }
     eventfd_t requests;
     eventfd_read(job->stop_fd, &requests); /* so that the job can run again */
+    pinning_close(&running.pinning);
     program_close(&running.program);
     cluster_close(&running.cluster);
     return result;

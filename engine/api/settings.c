@@ -1,6 +1,5 @@
 #include "engine/api/settings.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -15,14 +14,6 @@ enum { CHUNK_BYTES = 128 << 10, KNOB_MAX = 1 << 26 };
 
 /* One to go back to if the newest is damaged. Each may cost a copy of the state. */
 enum { KEPT_SNAPSHOTS = 2 };
-
-static int count_cores(void)
-{
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
-        return CPU_COUNT(&cores);
-    return (int)sysconf(_SC_NPROCESSORS_ONLN);
-}
 
 static int check(const struct weir_options *options)
 {
@@ -94,7 +85,7 @@ int settings_apply(struct job *job, const struct weir_options *options)
     TRY(check(options));
     if ((size_t)options->format >= COUNT_OF(headings))
         return error_set(EINVAL, "there is no format number %d", options->format);
-    int cores = count_cores();
+    int cores = cpus_usable();
     job->workers = options->workers ?: MAX(MIN(cores, WORKERS_MAX) / MAX(options->nodes, 1), 1);
     job->transport = options->transport ?: "auto";
     job->rate = options->rate;

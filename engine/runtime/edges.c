@@ -12,6 +12,7 @@ struct wiring {
     struct edges *edges;
     const struct topology *topology;
     struct worker *workers;
+    const struct pinning *pinning;
     size_t ring_bytes;
     struct buffer specs, ends;
 };
@@ -36,6 +37,7 @@ static void add_channel(struct wiring *w, int pipeline, int sender, int receiver
     }
     if (spec.to == self) {
         spec.receiver = &w->workers[receiver - first].waker;
+        spec.numa_bit = pinning_numa_bit(w->pinning, receiver - first);
         ends.receiver = &edges_in(w->edges, pipeline, receiver - first)->channels[sender];
     }
     if (spec.from == self || spec.to == self) {
@@ -64,6 +66,15 @@ static int add_edge(struct wiring *w, int pipeline, int receivers)
     return buffer_check(&w->specs) ?: buffer_check(&w->ends);
 }
 
+/* The mesh's thread starts on the CPUs of the one that calls. */
+static int start_mesh(struct wiring *w, struct mesh *mesh, struct channel_spec *specs, size_t count)
+{
+    pinning_go_near_adapter(w->pinning);
+    int result = mesh_start(mesh, specs, count);
+    pinning_go_near_workers(w->pinning);
+    return result;
+}
+
 static int wire(struct wiring *w, const struct pipelines *pipelines, struct mesh *mesh)
 {
     for (int i = 0; i < pipelines->count; i++) {
@@ -75,7 +86,7 @@ static int wire(struct wiring *w, const struct pipelines *pipelines, struct mesh
     struct channel_spec *specs = (struct channel_spec *)w->specs.data;
     const struct ends *ends = (const struct ends *)w->ends.data;
     size_t count = w->specs.length / sizeof *specs;
-    TRY(mesh_start(mesh, specs, count));
+    TRY(start_mesh(w, mesh, specs, count));
     for (size_t i = 0; i < count; i++) {
         if (ends[i].sender)
             *ends[i].sender = specs[i].channel;
@@ -93,7 +104,7 @@ int edges_open(struct edges *edges, const struct job *job, const struct topology
     edges->in = ARENA_NEW(&edges->arena, struct lanes, job->pipelines->count * job->workers);
     if (!edges->out || !edges->in)
         return error_code();
-    struct wiring w = { edges, topology, workers,
+    struct wiring w = { edges, topology, workers, &job->pinning,
                         .ring_bytes =
                             job->ring_bytes ?: choose_ring_bytes(topology_workers(topology)) };
     int result = wire(&w, job->pipelines, mesh);

@@ -28,6 +28,7 @@ int graph_connect(struct graph *graph, struct mesh *mesh)
         TRY(worker_open(&graph->workers[i], i, job->pipelines->count + printers,
                         graph->coordinator));
         graph->workers[i].warm_at = job->warm_at;
+        graph->workers[i].cpu = pinning_cpu(&job->pinning, i);
     }
     return edges_open(&graph->edges, job, &graph->topology, graph->workers, mesh);
 }

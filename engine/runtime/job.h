@@ -5,6 +5,7 @@
 #include "engine/io/printer.h"
 #include "engine/plan/pipelines.h"
 #include "engine/runtime/cluster.h"
+#include "engine/runtime/pinning.h"
 #include "recovery/record.h"
 
 struct job {
@@ -28,6 +29,7 @@ struct job {
     int64_t warm_at; /* pauses before this moment are not counted */
     int stop_fd;     /* readable from when the job is asked to stop */
     struct notices notices;
+    struct pinning pinning; /* of this node's workers */
 };
 
 /* Stored format: the totals of a commit record. All but the last count from the job's start. */

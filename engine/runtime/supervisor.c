@@ -59,6 +59,7 @@ static _Noreturn void be_node(struct supervisor *s, int self, pid_t parent)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
         _exit(1);
+    pinning_keep_share(&s->job->pinning, self, s->job->workers);
     struct outcome *outcome = &s->outcomes[self];
     if (member_run(s->job, self, s->children[self].listener, outcome) < 0)
         outcome->error = *error_last();

@@ -11,7 +11,7 @@ enum { SPIN_NS = 50000 };
 
 int worker_open(struct worker *worker, int index, int stage_count, struct waker *coordinator)
 {
-    *worker = (struct worker){ .coordinator = coordinator, .index = index };
+    *worker = (struct worker){ .coordinator = coordinator, .index = index, .cpu = -1 };
     fileio_open(&worker->io);
     TRY(waker_open(&worker->waker));
     worker->stages = calloc((size_t)stage_count, sizeof *worker->stages);
@@ -85,9 +85,19 @@ static int work(struct worker *worker)
     return 0;
 }
 
+/* The kernel takes the memory that a thread first touches from the NUMA node that it runs on. */
+static void pin(int cpu)
+{
+    cpu_set_t mask = { 0 };
+    CPU_SET(cpu, &mask);
+    sched_setaffinity(0, sizeof mask, &mask); /* if that is refused, the worker still works */
+}
+
 static void *thread_main(void *argument)
 {
     struct worker *worker = argument;
+    if (worker->cpu >= 0)
+        pin(worker->cpu);
     pthread_setname_np(pthread_self(), "weir-worker");
     /* Signals are for the program's own threads, and a closed pipe is to be an error. */
     sigset_t all;

@@ -13,6 +13,7 @@ struct worker {
     struct waker waker;
     struct waker *coordinator; /* woken when a barrier passes, the input ends or the worker fails */
     int index;                 /* on its node */
+    int cpu;                   /* that it is pinned to, or -1 */
     struct stage *stages;      /* upstream ones first */
     int stage_count;
     struct fileio io;

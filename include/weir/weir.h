@@ -55,6 +55,7 @@ struct weir_options {
     const char *memory;         /* the bound on each node's state, such as "64G"; none */
     bool drop_state;            /* let an edited job lose the state that it has no operator for */
     bool dry_run; /* compile, print which state would survive, and fail as a start would */
+    bool no_pin;  /* leave the workers to the scheduler, not each on a CPU of its own */
 };
 
 /* Counts are of the whole cluster, and of what this run committed. */

@@ -17,6 +17,7 @@ void print_usage(FILE *to)
           "  -D NAME=VALUE          fill ${NAME} in the job\n"
           "  --format FORMAT        table, csv or json; a table on a terminal, else csv\n"
           "  --workers N            threads on each node; one for each core by default\n"
+          "  --no-pin               do not keep each worker on a CPU of its own\n"
           "  --rate N               read at most N rows a second\n"
           "  --report FILE          write this run's figures as JSON\n"
           "  --state DIR            keep snapshots here; the same command then resumes\n"
@@ -88,6 +89,7 @@ static const struct option long_options[] = {
     { "code", no_argument, NULL, 'C' },
     { "format", required_argument, NULL, 'f' },
     { "help", no_argument, NULL, 'h' },
+    { "no-pin", no_argument, NULL, 'P' },
     { "node", required_argument, NULL, 'n' },
     { "nodes", required_argument, NULL, 'N' },
     { "rate", required_argument, NULL, 'r' },
@@ -137,6 +139,8 @@ static bool take_option(struct arguments *arguments, int letter, const char **de
         return read_format(optarg, &arguments->options.format);
     case 'd':
         return arguments->options.dry_run = true;
+    case 'P':
+        return arguments->options.no_pin = true;
     case 'x':
         return arguments->options.drop_state = true;
     case 'F':
