@@ -150,7 +150,8 @@ static void add_spec(struct node *node, int from, int to, size_t bytes)
         node->specs = reallocarray(node->specs, MAX(2 * count, 1), sizeof *node->specs);
         assert_non_null(node->specs);
     }
-    node->specs[count] = (struct channel_spec){ from, to, bytes, &node->waker, &node->waker, NULL };
+    node->specs[count] =
+        (struct channel_spec){ from, to, bytes, &node->waker, &node->waker, .channel = NULL };
 }
 
 void cluster_add_channel(struct cluster *cluster, int from, int to, size_t bytes)
