@@ -20,13 +20,19 @@ engine_sources = files(
   'runtime/incarnation.c', 'runtime/member.c', 'runtime/supervisor.c',
   # Where they run
   'runtime/cpus.c', 'runtime/pinning.c',
+  # Failover
+  'failover/board.c', 'failover/etcd.c', 'failover/http.c', 'failover/keeper.c', 'failover/rules.c',
   # Starting from a snapshot
   'runtime/dry_run.c', 'runtime/graph_state.c', 'runtime/heirs.c', 'runtime/manifest.c',
 )
 
+jansson = dependency('jansson')
+# Only its header: failover/http.c loads the library when it is needed.
+libcurl = dependency('libcurl').partial_dependency(compile_args: true, includes: true)
+
 # A program that links this must export its symbols, for generated code to call.
 engine = declare_dependency(
   link_with: static_library('engine', engine_sources, codegen_sources,
-                            dependencies: [base, liburing, libxxhash]),
-  dependencies: [sql, emit, recovery, liburing, dependency('dl')],
+                            dependencies: [base, liburing, libxxhash, jansson, libcurl]),
+  dependencies: [sql, emit, recovery, liburing, jansson, dependency('dl')],
 )

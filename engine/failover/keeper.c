@@ -1,0 +1,393 @@
+#include "engine/failover/keeper.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "engine/failover/rules.h"
+
+enum {
+    RENEWALS_PER_LEASE = 5,
+    /* How many leases' time a spare node gives a finished job to be started again. */
+    LEASES_AFTER_THE_FINISH = 5,
+};
+
+#define PAUSE (100 * NS_PER_MS)
+/* One member of etcd that fails, or an election, is no news. */
+#define QUIET_FAILURES (1500 * NS_PER_MS)
+
+/* What the coordinator wants. */
+struct wishes {
+    uint64_t view;
+    enum activity activity;
+    uint64_t request; /* the number of the one that awaits a verdict, or 0 */
+    uint64_t incarnation;
+    struct mark mark;
+    bool stop;
+};
+
+struct keeper {
+    struct waker waker; /* the thread's */
+    const struct cluster *cluster;
+    const struct notices *notices;
+    struct waker *coordinator;
+    int self, news_fd;
+    pthread_t thread;
+
+    pthread_mutex_t lock; /* for these: */
+    struct wishes wishes;
+    struct news news;
+    uint64_t requests, answered;
+    struct error verdict;
+
+    /* The thread's own, until it has ended. */
+    struct etcd *etcd;
+    struct board board;
+    int64_t lease, lease_length, signed_in_at, renewed_at;
+    int64_t first_read;    /* a revision */
+    int64_t failing_since; /* or 0 */
+    int64_t approved_at;   /* 0 once the chance to take nodes in has passed */
+    int64_t members_seen_at;
+    bool told_strangers;
+};
+
+static int sign_in(struct keeper *k)
+{
+    k->lease_length = k->cluster->etcd.failover_after;
+    int64_t lease;
+    TRY(etcd_grant(k->etcd, &k->lease_length, &lease));
+    TRY(board_sign_in(k->etcd, k->cluster, k->self, lease));
+    k->lease = lease;
+    k->signed_in_at = k->renewed_at = k->members_seen_at = clock_now();
+    return 0;
+}
+
+static int keep_lease(struct keeper *k)
+{
+    int64_t now = clock_now();
+    if (!k->lease)
+        return sign_in(k);
+    if (now < k->renewed_at + k->lease_length / RENEWALS_PER_LEASE)
+        return 0;
+    int lives = etcd_renew(k->etcd, k->lease);
+    if (lives > 0)
+        k->renewed_at = now;
+    return lives ? MIN(lives, 0) : sign_in(k);
+}
+
+/* Call it with the lock. */
+static void send_news(struct keeper *k)
+{
+    eventfd_write(k->news_fd, 1);
+    waker_wake(k->coordinator);
+}
+
+/* An end from before this node's start is that of an earlier run, unless no member comes back. */
+static bool has_ended(const struct keeper *k)
+{
+    const struct end *end = &k->board.agreement.end;
+    return end->revision > k->first_read ||
+           (end->finished &&
+            (clock_now() - k->members_seen_at) / LEASES_AFTER_THE_FINISH > k->lease_length);
+}
+
+static void show_board(struct keeper *k)
+{
+    const struct agreement *agreement = &k->board.agreement;
+    struct news next = { .incarnation = agreement->incarnation };
+    if (agreement->file == board_file(k->cluster)) {
+        next.view = agreement->view;
+        next.members = agreement->members;
+        if (has_ended(k))
+            next.end = agreement->end;
+    }
+    pthread_mutex_lock(&k->lock);
+    next.is_cut_off = k->news.is_cut_off;
+    bool is_news = next.view != k->news.view || next.end.revision != k->news.end.revision;
+    k->news = next;
+    if (is_news)
+        send_news(k);
+    pthread_mutex_unlock(&k->lock);
+}
+
+static int read_board(struct keeper *k)
+{
+    struct board *board = &k->board;
+    TRY(board_read(board, k->etcd, k->cluster));
+    k->first_read = k->first_read ?: board->read;
+    if (board->alive & board->agreement.members)
+        k->members_seen_at = clock_now();
+    if (!(board->alive & node_bit(k->self)))
+        k->lease = 0; /* it ran out, or the key was deleted */
+    if (board->strangers && !k->told_strangers)
+        notice(k->notices,
+               "nodes with another list of nodes are alive under the etcd-prefix %s; waiting for "
+               "them to end",
+               board_prefix(k->cluster));
+    k->told_strangers = board->strangers;
+    show_board(k);
+    return 0;
+}
+
+/* These return 1 if the board is to be read again at once. */
+
+static int give_verdict(struct keeper *k, uint64_t request, int result)
+{
+    pthread_mutex_lock(&k->lock);
+    k->answered = request;
+    k->verdict = result < 0 ? *error_last() : (struct error){ 0 };
+    pthread_mutex_unlock(&k->lock);
+    waker_wake(k->coordinator);
+    return 0;
+}
+
+static int approve(struct keeper *k, const struct wishes *wishes)
+{
+    struct agreement next = k->board.agreement;
+    if (next.view != wishes->view || next.file != board_file(k->cluster))
+        return give_verdict(k, wishes->request, error_set(ESTALE, "the members have changed"));
+    if (rules_check_floor(&next, k->cluster, &wishes->mark) < 0)
+        return give_verdict(k, wishes->request, error_code());
+    next.has_run = true;
+    next.floor = wishes->mark;
+    next.holders = next.members;
+    next.incarnation = MAX(next.incarnation, wishes->incarnation);
+    next.end = (struct end){ 0 };
+    int written = board_write(&k->board, k->etcd, k->cluster, &next);
+    if (written <= 0)
+        return written ?: 1;
+    k->approved_at = wishes->activity == ACTIVITY_RUNNING ? clock_now() : 0;
+    return give_verdict(k, wishes->request, 0);
+}
+
+static int change_view(struct keeper *k, const struct wishes *wishes)
+{
+    struct agreement next = k->board.agreement;
+    if (!k->lease || has_ended(k))
+        return 0;
+    struct outlook outlook = {
+        .self = k->self,
+        .may_evict = clock_now() - k->signed_in_at > k->lease_length,
+        .may_admit = wishes->activity != ACTIVITY_RUNNING || k->approved_at,
+        .is_stuck = wishes->activity == ACTIVITY_STUCK && wishes->view == next.view,
+    };
+    k->approved_at = 0;
+    next.members = rules_next_members(&k->board, k->cluster, &outlook);
+    if (!next.members)
+        return 0;
+    next.has_run &= next.file == board_file(k->cluster);
+    next.file = board_file(k->cluster);
+    next.view = MAX((uint64_t)k->board.read, next.view) + 1;
+    TRY(board_write(&k->board, k->etcd, k->cluster, &next));
+    return 1;
+}
+
+static int take_turn(struct keeper *k, const struct wishes *wishes)
+{
+    TRY(keep_lease(k));
+    TRY(read_board(k));
+    if (!wishes->request)
+        return change_view(k, wishes);
+    /* With snapshots in quick succession, no turn is without a request. */
+    int changed = k->approved_at ? change_view(k, wishes) : 0;
+    return changed ?: approve(k, wishes);
+}
+
+static void note_contact(struct keeper *k, bool failed)
+{
+    int64_t now = clock_now();
+    k->failing_since = failed ? k->failing_since ?: now : 0;
+    bool is_cut_off = failed && now - k->failing_since > QUIET_FAILURES;
+    if (is_cut_off == keeper_is_cut_off(k))
+        return;
+    if (is_cut_off)
+        notice(k->notices, "cannot reach a majority of etcd (%s); nothing is committed without it",
+               error_last()->message);
+    else
+        notice(k->notices, "etcd answers again");
+    pthread_mutex_lock(&k->lock);
+    k->news.is_cut_off = is_cut_off;
+    pthread_mutex_unlock(&k->lock);
+    waker_wake(k->coordinator);
+}
+
+static void give_up(struct keeper *k, int code)
+{
+    if (code == -EINVAL)
+        error_prefix("cannot use etcd");
+    pthread_mutex_lock(&k->lock);
+    k->news.view = k->news.members = 0;
+    k->news.end = (struct end){ .revision = 1, .error = *error_last() };
+    send_news(k);
+    pthread_mutex_unlock(&k->lock);
+}
+
+static struct wishes read_wishes(struct keeper *k)
+{
+    pthread_mutex_lock(&k->lock);
+    struct wishes wishes = k->wishes;
+    if (wishes.request == k->answered)
+        wishes.request = 0;
+    pthread_mutex_unlock(&k->lock);
+    return wishes;
+}
+
+static void *thread_main(void *context)
+{
+    struct keeper *k = context;
+    pthread_setname_np(pthread_self(), "weir-etcd");
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    for (;;) {
+        waker_arm(&k->waker);
+        struct wishes wishes = read_wishes(k);
+        if (wishes.stop)
+            return NULL;
+        int result = take_turn(k, &wishes);
+        if (result < 0 && result != -EAGAIN) {
+            give_up(k, result);
+            return NULL;
+        }
+        note_contact(k, result < 0);
+        if (result <= 0)
+            waker_sleep(&k->waker, -1, clock_now() + PAUSE);
+    }
+}
+
+static int set_up(struct keeper *k)
+{
+    TRY(waker_open(&k->waker));
+    if ((k->news_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
+        return error_errno("cannot create an eventfd");
+    if (!(k->etcd = etcd_open(&k->cluster->etcd)))
+        return error_code();
+    errno = pthread_create(&k->thread, NULL, thread_main, k);
+    return errno ? error_errno("cannot start a thread") : 0;
+}
+
+static void release(struct keeper *k)
+{
+    etcd_close(k->etcd);
+    if (k->news_fd >= 0)
+        close(k->news_fd);
+    waker_close(&k->waker);
+    free(k);
+}
+
+struct keeper *keeper_start(const struct cluster *cluster, int self, struct waker *waker,
+                            const struct notices *notices)
+{
+    struct keeper *k = aligned_alloc(_Alignof(struct keeper), sizeof *k);
+    if (!k) {
+        error_record(ENOMEM, "out of memory");
+        return NULL;
+    }
+    *k = (struct keeper){ .cluster = cluster,
+                          .notices = notices,
+                          .coordinator = waker,
+                          .self = self,
+                          .news_fd = -1,
+                          .lock = PTHREAD_MUTEX_INITIALIZER };
+    if (set_up(k) == 0)
+        return k;
+    release(k);
+    return NULL;
+}
+
+/* Returns 1 once the end is on the board, or is out of date. */
+static int write_end(struct keeper *k, uint64_t incarnation, const struct end *end)
+{
+    TRY(board_read(&k->board, k->etcd, k->cluster));
+    struct agreement next = k->board.agreement;
+    if (next.end.revision || next.incarnation != incarnation || next.file != board_file(k->cluster))
+        return 1;
+    next.end = *end;
+    next.end.revision = k->board.read + 1;
+    return board_write(&k->board, k->etcd, k->cluster, &next);
+}
+
+/* The end comes first, or the others would take the lease's going for a death. */
+static void sign_out(struct keeper *k, uint64_t incarnation, const struct end *end)
+{
+    for (int tries = k->cluster->etcd.url_count + 2; end && tries > 0; tries--)
+        if (write_end(k, incarnation, end) > 0)
+            break;
+    etcd_revoke(k->etcd, k->lease); /* if this fails, it runs out */
+}
+
+void keeper_stop(struct keeper *k, uint64_t incarnation, const struct end *end)
+{
+    if (!k)
+        return;
+    pthread_mutex_lock(&k->lock);
+    k->wishes.stop = true;
+    pthread_mutex_unlock(&k->lock);
+    waker_wake(&k->waker);
+    pthread_join(k->thread, NULL);
+    struct error before = *error_last();
+    if (k->lease && !k->news.is_cut_off)
+        sign_out(k, incarnation, end);
+    error_raise(&before);
+    release(k);
+}
+
+int keeper_news_fd(const struct keeper *k)
+{
+    return k->news_fd;
+}
+
+struct news keeper_news(struct keeper *k)
+{
+    eventfd_t count;
+    pthread_mutex_lock(&k->lock);
+    eventfd_read(k->news_fd, &count);
+    struct news news = k->news;
+    pthread_mutex_unlock(&k->lock);
+    return news;
+}
+
+bool keeper_is_current(struct keeper *k, uint64_t view)
+{
+    pthread_mutex_lock(&k->lock);
+    bool is_current = k->news.view == view;
+    pthread_mutex_unlock(&k->lock);
+    return is_current;
+}
+
+bool keeper_is_cut_off(struct keeper *k)
+{
+    pthread_mutex_lock(&k->lock);
+    bool is_cut_off = k->news.is_cut_off;
+    pthread_mutex_unlock(&k->lock);
+    return is_cut_off;
+}
+
+void keeper_report(struct keeper *k, uint64_t view, enum activity activity)
+{
+    pthread_mutex_lock(&k->lock);
+    k->wishes = (struct wishes){ .view = view, .activity = activity };
+    pthread_mutex_unlock(&k->lock);
+}
+
+int keeper_approve(struct keeper *k, uint64_t incarnation, const struct mark *mark)
+{
+    struct wishes *wishes = &k->wishes;
+    int result = error_set(EAGAIN, "etcd has not answered yet");
+    pthread_mutex_lock(&k->lock);
+    if (!wishes->request) {
+        wishes->request = ++k->requests;
+        wishes->incarnation = incarnation;
+        wishes->mark = *mark;
+        waker_wake(&k->waker);
+    } else if (wishes->request == k->answered) {
+        wishes->request = 0;
+        result = k->verdict.code ? error_raise(&k->verdict) : 0;
+    }
+    pthread_mutex_unlock(&k->lock);
+    return result;
+}

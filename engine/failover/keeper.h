@@ -1,0 +1,51 @@
+/*
+ * A node's thread for etcd. It keeps the node's lease, reads the board several times a second,
+ * changes the view by the rules, and gets commits approved. It alone talks to etcd, so a slow etcd
+ * never holds up the coordinator, which is the thread that makes all of these calls.
+ */
+#pragma once
+
+#include "engine/failover/board.h"
+
+struct keeper;
+
+/* `waker` is woken by news and by a verdict. The arguments must outlive the keeper. */
+struct keeper *keeper_start(const struct cluster *cluster, int self, struct waker *waker,
+                            const struct notices *notices);
+
+/*
+ * Gives the lease up. If the job ended in `incarnation`, `end` says how, for the nodes that wait
+ * outside the view; otherwise it is NULL. Takes NULL.
+ */
+void keeper_stop(struct keeper *keeper, uint64_t incarnation, const struct end *end);
+
+struct news {
+    uint64_t view, members; /* 0 until there is a view of this cluster file */
+    uint64_t incarnation;   /* the latest that was approved */
+    bool is_cut_off;        /* from etcd's majority */
+    struct end end;         /* since this node started; or an error of the keeper's own */
+};
+
+/* Readable if the view or the end has changed since keeper_news(). */
+int keeper_news_fd(const struct keeper *keeper);
+struct news keeper_news(struct keeper *keeper);
+
+/* Whether that view is still the current one, as far as is known. */
+bool keeper_is_current(struct keeper *keeper, uint64_t view);
+bool keeper_is_cut_off(struct keeper *keeper);
+
+enum activity {
+    ACTIVITY_JOINING,
+    ACTIVITY_RUNNING, /* nodes are then taken in only just after a commit */
+    ACTIVITY_STUCK,   /* the view lacks some state, so every live node is taken in */
+};
+
+/* Says what this node does in `view`. A request that has no verdict yet is dropped. */
+void keeper_report(struct keeper *keeper, uint64_t view, enum activity activity);
+
+/*
+ * Asks to go on from `mark` in the view last reported, and makes that the floor. Fails with EAGAIN
+ * until there is a verdict: ask the same again when woken. Fails with ESTALE if the view has been
+ * replaced, and as rules_check_floor() does.
+ */
+int keeper_approve(struct keeper *keeper, uint64_t incarnation, const struct mark *mark);

@@ -1,0 +1,33 @@
+/*
+ * Who should be in the view, and from which snapshot a view may run. Any node may apply these to a
+ * board that it has read; compare-and-swap lets one of them win. No state is kept here.
+ */
+#pragma once
+
+#include "engine/failover/board.h"
+
+/* What a node knows besides the board. */
+struct outlook {
+    int self;
+    bool may_evict; /* it has had its lease for so long that any live node would have one too */
+    bool may_admit; /* little work would be lost by starting over now */
+    bool is_stuck;  /* the view's members do not have the state between them */
+};
+
+/* The members of the next view, or 0 to leave the view as it is. */
+uint64_t rules_next_members(const struct board *board, const struct cluster *cluster,
+                            const struct outlook *outlook);
+
+/*
+ * Whether the view may go on from `mark`. Fails with ENODATA if an absent node may have something
+ * later, and with EINVAL if output would be repeated and no node is left to wait for.
+ */
+int rules_check_floor(const struct agreement *agreement, const struct cluster *cluster,
+                      const struct mark *mark);
+
+struct names {
+    char text[512];
+};
+
+/* Such as "alpha, beta". */
+struct names names_of_nodes(const struct cluster *cluster, uint64_t nodes);
