@@ -2,4 +2,5 @@ weir_sources = files('weir/arguments.c', 'weir/main.c', 'weir/report.c')
 
 subdir('bench')
 subdir('drill')
+subdir('launch')
 subdir('state')

@@ -11,6 +11,7 @@ void print_usage(FILE *to)
 {
     fputs("usage: weir run JOB.sql [OPTION...]     run a job of streaming SQL\n"
           "       weir explain JOB.sql [--code]    show its plan, and the C that it becomes\n"
+          "       weir launch JOB.sql [OPTION...]  run every node of --cluster, over ssh\n"
           "       weir drill JOB.sql [OPTION...]   test its recovery; see weir drill --help\n"
           "       weir state ACTION DIR ...        list, verify, export or import snapshots\n"
           "\n"
@@ -31,6 +32,8 @@ void print_usage(FILE *to)
           "  --cluster FILE         run one node of the cluster that FILE lists\n"
           "  --node NAME            which; by default the one named after this host\n"
           "  --transport NAME       auto, verbs, shm or tcp\n"
+          "  --launcher COMMAND     what launch uses in place of ssh\n"
+          "  --ssh-timeout TIME     how long launch lets a host be silent; 30s by default\n"
           "  --help, --version\n"
           "\n"
           "Exit status: 0 done or stopped, 1 failed while running, 2 bad usage or job.\n",
@@ -85,6 +88,9 @@ static bool read_format(const char *text, enum weir_format *format)
 }
 
 static const struct option long_options[] = {
+    { "agent", required_argument, NULL, 'A' },
+    { "launcher", required_argument, NULL, 'L' },
+    { "ssh-timeout", required_argument, NULL, 'T' },
     { "cluster", required_argument, NULL, 'c' },
     { "code", no_argument, NULL, 'C' },
     { "format", required_argument, NULL, 'f' },
@@ -110,6 +116,12 @@ static const struct option long_options[] = {
 static const char **text_option(struct arguments *arguments, int letter)
 {
     switch (letter) {
+    case 'A':
+        return &arguments->launch.agent;
+    case 'L':
+        return &arguments->launch.launcher;
+    case 'T':
+        return &arguments->launch.timeout;
     case 'c':
         return &arguments->options.cluster;
     case 'm':
@@ -162,12 +174,18 @@ static bool take_option(struct arguments *arguments, int letter, const char **de
 static bool take_words(struct arguments *arguments, int count, char **words)
 {
     if (count == 0)
-        return refuse("give a command: run, explain, state or drill");
+        return refuse("give a command: run, launch, explain, state or drill");
     if (strcmp(words[0], "help") == 0)
         return true;
-    if (strcmp(words[0], "run") != 0 && strcmp(words[0], "explain") != 0)
+    const struct launch_options *launch = &arguments->launch;
+    if (strcmp(words[0], "launch") == 0)
+        arguments->command = COMMAND_LAUNCH;
+    else if (strcmp(words[0], "run") != 0 && strcmp(words[0], "explain") != 0)
         return refuse("there is no command '%s'", words[0]);
-    arguments->command = words[0][0] == 'r' ? COMMAND_RUN : COMMAND_EXPLAIN;
+    else if (launch->launcher || launch->timeout || launch->agent)
+        return refuse("--launcher and --ssh-timeout belong to launch");
+    else
+        arguments->command = words[0][0] == 'r' ? COMMAND_RUN : COMMAND_EXPLAIN;
     if (count != 2)
         return refuse("%s takes one job file", words[0]);
     arguments->sql.path = words[1];
@@ -181,6 +199,7 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv, const c
         .sql = { .size = sizeof arguments->sql, .definitions = definitions },
         .options = { .size = sizeof arguments->options,
                      .format = isatty(STDOUT_FILENO) ? WEIR_FORMAT_TABLE : WEIR_FORMAT_CSV },
+        .launch.words = argv + 1,
     };
     for (int letter; (letter = getopt_long(argc, argv, ":D:h", long_options, NULL)) != -1;) {
         if (letter == 'h' || letter == 'V') {

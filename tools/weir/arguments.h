@@ -3,16 +3,18 @@
 
 #include <stdio.h>
 
+#include "tools/launch/launch.h"
 #include "weir/weir.h"
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
-enum command { COMMAND_HELP, COMMAND_VERSION, COMMAND_RUN, COMMAND_EXPLAIN };
+enum command { COMMAND_HELP, COMMAND_VERSION, COMMAND_RUN, COMMAND_EXPLAIN, COMMAND_LAUNCH };
 
 struct arguments {
     enum command command;
     struct weir_sql sql;
     struct weir_options options;
+    struct launch_options launch;
     const char *report;
     bool code;
 };

@@ -45,16 +45,26 @@ static void handle_stop_signals(void (*handler)(int))
     sigaction(SIGINT, &action, NULL);
 }
 
+static int run_here(struct weir_job *job, const struct weir_options *options,
+                    struct weir_report *report)
+{
+    running = job;
+    handle_stop_signals(on_stop_signal);
+    int result = weir_run(job, options, report);
+    handle_stop_signals(SIG_IGN);
+    return result;
+}
+
+/* `job` is NULL for a launch, whose nodes open it. */
 static int run(struct weir_job *job, const struct arguments *arguments)
 {
     FILE *report_file = arguments->report ? fopen(arguments->report, "we") : NULL;
     if (arguments->report && !report_file)
         return cannot_write(arguments->report, EXIT_USAGE);
     struct weir_report report = { .size = sizeof report };
-    running = job;
-    handle_stop_signals(on_stop_signal);
-    int result = weir_run(job, &arguments->options, &report);
-    handle_stop_signals(SIG_IGN);
+    int result =
+        job ? run_here(job, &arguments->options, &report)
+            : launch_run(&arguments->launch, &arguments->sql, &arguments->options, &report);
 
     int status = result < 0 ? fail(result) : 0;
     if (!report_file)
@@ -91,6 +101,10 @@ static int obey(struct arguments *arguments)
         return 0;
     }
     arguments->sql.notice = say;
+    if (arguments->launch.agent)
+        launch_agent(&arguments->launch, &arguments->sql, &arguments->options);
+    if (arguments->command == COMMAND_LAUNCH)
+        return run(NULL, arguments);
     struct weir_job *job = weir_job_open(&arguments->sql);
     if (!job)
         return fail(-EINVAL);

@@ -1,0 +1,30 @@
+/* What a host needs besides the program and the input. It travels on the line, and is on no disk.
+ */
+#pragma once
+
+#include "engine/runtime/cluster.h"
+#include "tools/launch/protocol.h"
+
+enum part {
+    PART_FOLDER,
+    PART_JOB,
+    PART_CLUSTER, /* the file, less its secret-file lines */
+    PART_SECRET,
+    PART_VARIABLES, /* NAME=VALUE, each with its NUL */
+    PARTS,
+};
+
+struct parcel {
+    struct buffer parts[PARTS];
+};
+
+/* Also reads the cluster. If that has no secret, it gets a random one. */
+int parcel_pack(struct parcel *parcel, const char *job_path, const char *cluster_path,
+                struct cluster *cluster);
+void parcel_free(struct parcel *parcel);
+
+int parcel_send(const struct parcel *parcel, int fd);
+int parcel_take(struct parcel *parcel, const struct message *message);
+
+/* Enters the folder, sets the variables, and points the job and the options at the rest. */
+int parcel_unpack(struct parcel *parcel, struct weir_sql *sql, struct weir_options *options);
