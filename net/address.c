@@ -64,6 +64,13 @@ bool address_is_loopback(const struct address *address)
     return ntohl(address->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
+bool address_is_wildcard(const struct address *address)
+{
+    if (is_v6(address))
+        return IN6_IS_ADDR_UNSPECIFIED(&address->v6.sin6_addr);
+    return address->v4.sin_addr.s_addr == htonl(INADDR_ANY);
+}
+
 uint16_t address_port(const struct address *address)
 {
     return ntohs(is_v6(address) ? address->v6.sin6_port : address->v4.sin_port);

@@ -21,6 +21,7 @@ int address_resolve(const char *text, struct address *address);
 
 socklen_t address_length(const struct address *address);
 bool address_is_loopback(const struct address *address);
+bool address_is_wildcard(const struct address *address);
 uint16_t address_port(const struct address *address);
 void address_set_port(struct address *address, uint16_t port);
 

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "net/listener.h"
+#include "net/pulse.h"
 #include "net/wait.h"
 
 /* The body of NOTE_OFFER. */
@@ -21,13 +22,22 @@ struct rounds {
     struct member *members;
     struct link *links;
     struct wait wait;
-    struct offer offers[MESH_NODES_MAX]; /* theirs */
+    struct pulse pulse;
+    /* Sets of nodes. After NOTE_READY that direction of a wire may be the provider's. */
+    uint64_t others, offered, ready, told_ready;
+    struct proposal proposals[MESH_NODES_MAX]; /* theirs */
 };
 
 /* One node's part in a round: 1 when done, or 0 to be called again. */
 typedef int step_function(struct rounds *rounds, int node);
 
 enum source { FROM_WIRE, FROM_ENDPOINT };
+
+static int blame(const struct rounds *rounds, int node)
+{
+    return error_wrap("%s node %s", error_code() == -ECONNRESET ? "lost" : "cannot connect to",
+                      rounds->config->nodes[node].name);
+}
 
 static int send_note(struct rounds *rounds, int node, const struct note *note)
 {
@@ -36,12 +46,39 @@ static int send_note(struct rounds *rounds, int node, const struct note *note)
     return 1;
 }
 
-static int take_note(struct rounds *rounds, int node, uint64_t kind, struct note *note)
+/* A beat that cannot be sent is no news: reading shows the end, after the node's last notes. */
+static void beat(struct rounds *rounds)
 {
-    int whole = wire_read(&rounds->members[node].wire, note, sizeof *note);
-    if (whole == 1 && note->kind != kind)
+    if (!pulse_advance(&rounds->pulse, clock_now()))
+        return;
+    for (int node = 0; node < rounds->config->node_count; node++)
+        if (rounds->others & ~rounds->told_ready & node_bit(node))
+            send_note(rounds, node, &(struct note){ .kind = NOTE_BEAT });
+}
+
+static int take_note(struct rounds *rounds, int node, const struct note *note)
+{
+    pulse_hear(&rounds->pulse, node);
+    if (note->kind == NOTE_BEAT)
+        return 0;
+    bool has_offered = rounds->offered & node_bit(node);
+    if (note->kind != (has_offered ? NOTE_READY : NOTE_OFFER))
         return error_set(ECONNRESET, "it is joining again");
-    return whole;
+    if (!has_offered)
+        memcpy(&rounds->proposals[node], note->body, sizeof rounds->proposals[node]);
+    *(has_offered ? &rounds->ready : &rounds->offered) |= node_bit(node);
+    return 0;
+}
+
+/* Takes one note at most, so that an offer is judged before the end of its wire is seen. */
+static int listen_to(struct rounds *rounds, int node, short events)
+{
+    if (rounds->ready & node_bit(node))
+        return events ? connection_lost(0) : 0;
+    struct note note;
+    int whole = events ? wire_read(&rounds->members[node].wire, &note, sizeof note) : 0;
+    TRY(whole == 1 ? take_note(rounds, node, &note) : whole);
+    return pulse_check(&rounds->pulse, node);
 }
 
 static int send_offer(struct rounds *rounds, int node)
@@ -68,26 +105,22 @@ static int send_offer(struct rounds *rounds, int node)
     return send_note(rounds, node, &note);
 }
 
-static int take_offer(struct rounds *rounds, int node)
+static int check_offer(struct rounds *rounds, int node)
 {
     const struct link *link = &rounds->links[node];
-    struct note note;
-    int whole = take_note(rounds, node, NOTE_OFFER, &note);
-    if (whole <= 0)
-        return whole;
-    struct proposal proposal;
-    memcpy(&proposal, note.body, sizeof proposal);
-    if (proposal.outbound_digest != link->inbound.digest ||
-        proposal.inbound_digest != link->outbound.digest)
+    const struct proposal *proposal = &rounds->proposals[node];
+    if (!(rounds->offered & node_bit(node)))
+        return 0;
+    if (proposal->outbound_digest != link->inbound.digest ||
+        proposal->inbound_digest != link->outbound.digest)
         return error_set(EPROTO, "it lists different channels");
-    rounds->offers[node] = proposal.offer;
     return 1;
 }
 
 static int connect_endpoint(struct rounds *rounds, int node)
 {
     struct link *link = &rounds->links[node];
-    int connected = rounds->provider->connect(link->endpoint, &rounds->offers[node]);
+    int connected = rounds->provider->connect(link->endpoint, &rounds->proposals[node].offer);
     if (connected == 1)
         link_place_rings(link);
     return connected;
@@ -95,49 +128,41 @@ static int connect_endpoint(struct rounds *rounds, int node)
 
 static int send_ready(struct rounds *rounds, int node)
 {
+    rounds->told_ready |= node_bit(node);
     return send_note(rounds, node, &(struct note){ .kind = NOTE_READY });
 }
 
-static int take_ready(struct rounds *rounds, int node)
+static int is_ready(struct rounds *rounds, int node)
 {
-    struct note note;
-    return take_note(rounds, node, NOTE_READY, &note);
+    return (rounds->ready & node_bit(node)) != 0;
 }
 
-static int blame(const struct rounds *rounds, int node)
-{
-    return error_wrap("%s node %s", error_code() == -ECONNRESET ? "lost" : "cannot connect to",
-                      rounds->config->nodes[node].name);
-}
-
-/* Sleeps until a node in `missing` has news, and fails if any node at all has left. */
+/* Sleeps until there is news, and fails if any node at all has left or fallen silent. */
 static int await_news(struct rounds *rounds, uint64_t missing, enum source source)
 {
     int count = rounds->config->node_count;
     struct pollfd fds[2 * MESH_NODES_MAX + 1];
     for (int node = 0; node < count; node++) {
-        bool wanted = missing & node_bit(node);
-        short events = wanted && source == FROM_WIRE ? POLLIN : POLLRDHUP;
+        bool connecting = source == FROM_ENDPOINT && missing & node_bit(node);
+        short events = is_ready(rounds, node) ? POLLRDHUP : POLLIN;
         fds[node] = (struct pollfd){ rounds->members[node].wire.fd, events, 0 };
-        fds[count + node] = wanted && source == FROM_ENDPOINT ? rounds->links[node].endpoint->wait
-                                                              : (struct pollfd){ .fd = -1 };
+        fds[count + node] =
+            connecting ? rounds->links[node].endpoint->wait : (struct pollfd){ .fd = -1 };
     }
-    TRY(wait_for_nodes(&rounds->wait, missing, fds, 2 * count, NEVER));
-    for (int node = 0; node < count; node++) {
-        if (fds[node].events == POLLRDHUP && fds[node].revents) {
-            connection_lost(0);
+    TRY(wait_for_nodes(&rounds->wait, missing, fds, 2 * count,
+                       pulse_deadline(&rounds->pulse, rounds->others & ~rounds->ready)));
+    beat(rounds);
+    for (int node = 0; node < count; node++)
+        if (rounds->others & node_bit(node) && listen_to(rounds, node, fds[node].revents) < 0)
             return blame(rounds, node);
-        }
-    }
     return 0;
 }
 
 static int with_every_node(struct rounds *rounds, step_function *step, enum source source)
 {
-    const struct mesh_config *config = rounds->config;
-    uint64_t missing = UINT64_MAX >> (64 - config->node_count) & ~node_bit(config->self);
-    for (;;) {
-        for (int node = 0; node < config->node_count; node++) {
+    for (uint64_t missing = rounds->others;;) {
+        for (int node = 0; node < rounds->config->node_count; node++) {
+            beat(rounds); /* a step can be slow: it may lock the rings in memory */
             int done = missing & node_bit(node) ? step(rounds, node) : 0;
             if (done < 0)
                 return blame(rounds, node);
@@ -151,7 +176,7 @@ static int with_every_node(struct rounds *rounds, step_function *step, enum sour
 }
 
 int connect_links(const struct mesh_config *config, const struct provider *provider,
-                  struct member *members, struct link *links)
+                  struct member *members, struct link *links, int64_t least_limit)
 {
     struct rounds rounds = {
         .config = config,
@@ -159,10 +184,12 @@ int connect_links(const struct mesh_config *config, const struct provider *provi
         .members = members,
         .links = links,
         .wait = wait_begin(config),
+        .pulse = pulse_begin(config->silence_limit, least_limit, clock_now()),
+        .others = UINT64_MAX >> (64 - config->node_count) & ~node_bit(config->self),
     };
     TRY(with_every_node(&rounds, send_offer, FROM_WIRE));
-    TRY(with_every_node(&rounds, take_offer, FROM_WIRE));
+    TRY(with_every_node(&rounds, check_offer, FROM_WIRE));
     TRY(with_every_node(&rounds, connect_endpoint, FROM_ENDPOINT));
     TRY(with_every_node(&rounds, send_ready, FROM_WIRE));
-    return with_every_node(&rounds, take_ready, FROM_WIRE);
+    return with_every_node(&rounds, is_ready, FROM_WIRE);
 }

@@ -96,7 +96,9 @@ static void tell_refusal(struct join *join, const char *who)
 {
     char line[sizeof join->last_refusal];
     snprintf(line, sizeof line, "refused %.100s: %.140s", who, error_last()->message);
-    if (join->refusals_told == REFUSALS_TOLD_MAX || strcmp(line, join->last_refusal) == 0)
+    /* Strangers leave room for a node that is set up wrongly. */
+    int most = error_code() == -EBADMSG ? REFUSALS_TOLD_MAX / 2 : REFUSALS_TOLD_MAX;
+    if (join->refusals_told >= most || strcmp(line, join->last_refusal) == 0)
         return;
     memcpy(join->last_refusal, line, sizeof line);
     join->refusals_told++;

@@ -9,6 +9,11 @@ static int listen_on(struct listener *listener, const char *text)
 {
     struct address address;
     TRY(address_resolve(text, &address));
+    if (address_is_wildcard(&address))
+        return error_set(EINVAL,
+                         "cannot listen on %s, which stands for every address: give the "
+                         "one at which the other nodes reach this host",
+                         text);
     int family = address.any.sa_family;
     int on = 1;
     socklen_t length = address_length(&address);

@@ -12,6 +12,8 @@
 #include "net/pump.h"
 #include "net/transport.h"
 
+enum { FAILED_STARTS_TOLD = 3 };
+
 struct mesh {
     struct pump pump;
     struct mesh_config config;
@@ -43,6 +45,22 @@ static int check_config(const struct mesh_config *config)
     return 0;
 }
 
+/* Debian gives a host's own name the address 127.0.1.1, which is easily listened on by mistake. */
+static void warn_of_loopback(const struct mesh *mesh)
+{
+    const struct mesh_config *config = &mesh->config;
+    if (!address_is_loopback(&mesh->members[config->self].address))
+        return;
+    for (int node = 0; node < config->node_count && !config->listener->told_loopback; node++) {
+        if (address_is_loopback(&mesh->members[node].address))
+            continue;
+        notice(&config->notices,
+               "%s is a loopback address here, so node %s cannot reach it from another host",
+               config->nodes[config->self].address, config->nodes[node].name);
+        config->listener->told_loopback = true;
+    }
+}
+
 static int join_cluster(struct mesh *mesh)
 {
     const struct mesh_config *config = &mesh->config;
@@ -51,6 +69,7 @@ static int join_cluster(struct mesh *mesh)
     for (int node = 0; node < config->node_count; node++)
         if (address_resolve(config->nodes[node].address, &mesh->members[node].address) < 0)
             return error_wrap("node %s", config->nodes[node].name);
+    warn_of_loopback(mesh);
     card_make(&mesh->members[config->self].card, config);
     TRY(transport_survey(config, &mesh->members[config->self]));
     TRY(join_members(config, mesh->members));
@@ -162,6 +181,15 @@ static int make_local_channels(struct mesh *mesh, struct channel_spec *specs, si
     return 0;
 }
 
+/* One failure is a node that died. A run of them is a fabric that does not carry the transport. */
+static int note_failed_start(const struct mesh_config *config)
+{
+    struct error error = *error_last();
+    if (error.code == -ECONNRESET && ++config->listener->failed_starts == FAILED_STARTS_TOLD)
+        notice(&config->notices, "the nodes meet but keep failing to connect: %s", error.message);
+    return error_raise(&error);
+}
+
 int mesh_start(struct mesh *mesh, struct channel_spec *specs, size_t count)
 {
     const struct mesh_config *config = &mesh->config;
@@ -178,7 +206,9 @@ int mesh_start(struct mesh *mesh, struct channel_spec *specs, size_t count)
         if (node != config->self)
             TRY(link_open(&pump->links[node], config->self, node, &pump->agenda, specs, count));
     }
-    TRY(connect_links(config, mesh->provider, mesh->members, pump->links));
+    if (connect_links(config, mesh->provider, mesh->members, pump->links, least_limit) < 0)
+        return note_failed_start(config);
+    config->listener->failed_starts = 0;
     return pump_start(pump, least_limit);
 }
 

@@ -4,7 +4,7 @@ net_libraries = [base, liburing, dependency('libibverbs'), dependency('librdmacm
 net = declare_dependency(
   link_with: static_library(
     'net',
-    'mesh.c', 'channel.c', 'mail.c', 'memory.c', 'pump.c',
+    'mesh.c', 'channel.c', 'mail.c', 'memory.c', 'pulse.c', 'pump.c',
     # Joining
     'address.c', 'card.c', 'connect.c', 'handshake.c', 'join.c', 'listener.c', 'transport.c',
     'interface.c', 'wait.c', 'wire.c',

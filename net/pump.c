@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "net/wait.h"
 
-enum { BEATS_PER_LIMIT = 8 };
+#define ENDING_MAX (8 * NS_PER_SECOND)
 
 static bool is_live(const struct pump *pump, int node)
 {
@@ -66,7 +66,7 @@ static void update_state(struct pump *pump)
         return;
     int64_t now = clock_now();
     if (pump->state == MESH_WHOLE)
-        pump->ending_until = now + BEATS_PER_LIMIT * pump->beat_interval;
+        pump->ending_until = now + MIN(pump->pulse.least_limit, ENDING_MAX);
     bool over = pump->farewell.failed || all_have_noticed(pump) || now >= pump->ending_until;
     enum mesh_state state = over ? MESH_BROKEN : MESH_ENDING;
     if (state != pump->state)
@@ -78,6 +78,9 @@ static void collect_mail(struct pump *pump)
 {
     struct letters letters = { 0 };
     pump->stance = mail_collect(&pump->mail, &letters);
+    /* All nodes beat fast enough for this, and none is to keep the others waiting to rejoin. */
+    if (pump->stance == STANCE_CLOSING)
+        pump->pulse.limit = pump->pulse.least_limit;
     while (letters.first) {
         struct letter *letter = letters_pop(&letters);
         if (is_live(pump, letter->node))
@@ -98,7 +101,10 @@ static bool serve_link(struct pump *pump, int node)
         see_off(pump, node);
         return true;
     }
-    int sent = received < 0 ? received : link_send(link);
+    if (link->heard)
+        pulse_hear(&pump->pulse, node);
+    link->heard = false;
+    int sent = received < 0 ? received : pulse_check(&pump->pulse, node) ?: link_send(link);
     if (sent < 0)
         lose_node(pump, node);
     atomic_fetch_add_explicit(&pump->bytes_sent, link->bytes_sent, memory_order_relaxed);
@@ -108,25 +114,9 @@ static bool serve_link(struct pump *pump, int node)
 
 static void beat(struct pump *pump)
 {
-    int64_t now = clock_now();
-    if (now - pump->last_beat < pump->beat_interval)
-        return;
-    /* Time in which this thread did not run is not the peer's silence: both may have stopped. */
-    int64_t listened = MIN(now - pump->last_beat, 2 * pump->beat_interval);
-    pump->last_beat = now;
-    for (int node = 0; node < pump->config->node_count; node++) {
-        struct link *link = &pump->links[node];
-        if (!is_live(pump, node))
-            continue;
-        pump->silences[node] = link->heard ? 0 : pump->silences[node] + listened;
-        link->heard = false;
-        link->beat_due = true;
-        if (pump->silences[node] >= pump->config->silence_limit) {
-            error_record(ECONNRESET, "silent for %lld ms",
-                         (long long)(pump->silences[node] / NS_PER_MS));
-            lose_node(pump, node);
-        }
-    }
+    if (pulse_advance(&pump->pulse, clock_now()))
+        for (int node = 0; node < pump->config->node_count; node++)
+            pump->links[node].beat_due = true;
 }
 
 /* Returns whether anything moved. */
@@ -180,7 +170,7 @@ static void *run(void *argument)
             arm(pump);
             busy = turn(pump);
         }
-        watch(pump, busy || !pump->live ? 0 : pump->last_beat + pump->beat_interval);
+        watch(pump, busy || !pump->live ? 0 : pulse_deadline(&pump->pulse, pump->live));
         waker_disarm(&pump->agenda.waker);
     }
     return NULL;
@@ -199,8 +189,7 @@ int pump_open(struct pump *pump, const struct mesh_config *config)
 
 int pump_start(struct pump *pump, int64_t least_limit)
 {
-    pump->beat_interval = MIN(MAX(least_limit / BEATS_PER_LIMIT, NS_PER_MS), NS_PER_SECOND);
-    pump->last_beat = clock_now();
+    pump->pulse = pulse_begin(pump->config->silence_limit, least_limit, clock_now());
     for (int node = 0; node < pump->config->node_count; node++) {
         pump->links[node].farewell = &pump->farewell;
         if (node != pump->config->self)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "net/link.h"
+#include "net/pulse.h"
 
 struct pump {
     /* Shared with other threads. */
@@ -21,10 +22,9 @@ struct pump {
     uint64_t live;      /* the set of nodes whose links have not ended */
     enum stance stance;
     enum mesh_state state;
-    struct farewell farewell;         /* the first cause of the end, if there is one yet */
-    int64_t ending_until;             /* how long the other nodes may take to notice */
-    int64_t beat_interval, last_beat; /* ns */
-    int64_t silences[MESH_NODES_MAX];
+    struct farewell farewell; /* the first cause of the end, if there is one yet */
+    int64_t ending_until;     /* how long the other nodes may take to notice */
+    struct pulse pulse;
 };
 
 /* Makes all but the thread. Closing undoes as much as was done. */

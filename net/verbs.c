@@ -29,6 +29,9 @@ static void hold_failure(struct verbs *verbs)
 static int verbs_post(struct endpoint *endpoint, const struct write *writes, int count)
 {
     struct verbs *verbs = verbs_of(endpoint);
+    /* After a write that was refused, the peer would take the next one's arrival for its bytes. */
+    if (verbs->failure.code)
+        return 0;
     struct ibv_sge pieces[ENDPOINT_SLOTS];
     struct ibv_send_wr requests[ENDPOINT_SLOTS];
     for (int i = 0; i < count; i++) {

@@ -28,9 +28,6 @@ static size_t locked_bytes(const struct verbs *verbs)
 static int register_areas(struct verbs *verbs)
 {
     struct endpoint *endpoint = &verbs->endpoint;
-    /* On older kernels, a fork would leave the device writing to the child's copy of a page. */
-    if (ibv_is_fork_initialized() == IBV_FORK_DISABLED && ibv_fork_init())
-        return error_set(EIO, "cannot make RDMA memory safe across fork; set RDMAV_FORK_SAFE=1");
     endpoint->inbound = memory_map(endpoint->inbound_bytes, -1);
     endpoint->outbound = memory_map(endpoint->outbound_bytes, -1);
     if (!endpoint->inbound || !endpoint->outbound)

@@ -41,6 +41,12 @@ int verbs_bind(struct binding *binding, const struct address *address)
                          "%s is a loopback address, which RDMA cannot use; give each node the "
                          "address of an RDMA interface, or use transport shm",
                          host);
+    /*
+     * On older kernels, a fork would leave the device writing to the child's copy of a page. This
+     * is refused once any memory is marked, which a driver may do as soon as its device is opened.
+     */
+    if (ibv_is_fork_initialized() == IBV_FORK_DISABLED && ibv_fork_init())
+        return error_set(EIO, "cannot make RDMA memory safe across fork; set RDMAV_FORK_SAFE=1");
     binding->events = rdma_create_event_channel();
     if (!binding->events || rdma_create_id(binding->events, &binding->id, NULL, RDMA_PS_TCP))
         return error_errno("cannot reach the RDMA connection manager (try modprobe rdma_ucm)");

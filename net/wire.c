@@ -25,7 +25,7 @@ static int set_option(int fd, int level, int name, int value)
 }
 
 /*
- * There are no heartbeats until a mesh has started. Until then the kernel's probes find a machine
+ * There are no heartbeats while nodes join, so the kernel's probes find a machine
  * that has vanished, or has rebooted and forgotten the connection.
  */
 static int adopt(struct wire *wire, int fd, int64_t patience)

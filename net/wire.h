@@ -27,7 +27,7 @@ struct note {
     uint8_t body[88];
 };
 
-enum { NOTE_ROSTER = 1, NOTE_OFFER, NOTE_READY };
+enum { NOTE_ROSTER = 1, NOTE_OFFER, NOTE_READY, NOTE_BEAT };
 
 /*
  * Starts to connect; the socket becomes writable when that ends either way. `patience` is how many

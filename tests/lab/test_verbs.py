@@ -29,6 +29,10 @@ def test_nodes_that_share_a_guest(lab: Lab) -> None:
     assert_passes(processes)
 
 
+def test_only_the_peer_can_write_into_a_ring(lab: Lab) -> None:
+    assert_passes(start(lab.guests[0], "fencing", "verbs"))
+
+
 def test_the_choice_of_transport_beside_an_rdma_device(lab: Lab) -> None:
     assert_passes(start(lab.guests[0], "transport", "tcp"))
 

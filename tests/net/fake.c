@@ -115,10 +115,10 @@ static bool is_cut(const struct side *side)
 
 static int post_one(struct fake *fake, struct side *side, const struct write *write, bool signalled)
 {
-    if (side->posted - side->endpoint->completed == ENDPOINT_SLOTS)
-        return violate(fake, "a send queue overflow");
     if (side->posted - side->arrived == ENDPOINT_SLOTS)
         return violate(fake, "a write with no receive posted");
+    if (side->posted - side->endpoint->completed == ENDPOINT_SLOTS)
+        return violate(fake, "a send queue overflow");
     if (write->offset + write->length > side->endpoint->outbound_bytes)
         return violate(fake, "a write outside its area");
     side->pending[side->posted++ % ENDPOINT_SLOTS] =

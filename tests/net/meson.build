@@ -1,10 +1,11 @@
 net_testing = declare_dependency(
-  link_with: static_library('net_testing', 'cluster.c', 'fake.c', 'traffic.c',
+  link_with: static_library('net_testing', 'cluster.c', 'fake.c', 'pair.c', 'traffic.c',
                             dependencies: [cmocka, net]),
   dependencies: net,
 )
 
-foreach name : ['mesh', 'faults', 'join', 'transport', 'processes', 'guests']
+foreach name : ['mesh', 'fake', 'faults', 'fencing', 'silence', 'join', 'transport', 'processes',
+               'guests']
   unit_tests += {
     'name': 'net_' + name,
     'sources': files('test_' + name + '.c'),

@@ -47,7 +47,7 @@ static void silence_breaks_the_mesh(void **state)
 {
     struct cluster *cluster = cluster_of(state, 2);
     for (int i = 0; i < 2; i++)
-        cluster->nodes[i].config.silence_limit = 50 * NS_PER_MS;
+        cluster->nodes[i].config.silence_limit = cluster_short_limit(cluster);
     fake_mute(cluster->fake, true);
     cluster_run(cluster, node_connect);
     cluster_await_break(cluster);

@@ -11,8 +11,9 @@
 
 static void a_listener_takes_only_whole_addresses(void **state)
 {
-    const char *wrong[] = { "",      "127.0.0.1", "127.0.0.1:", ":80",    "127.0.0.1:65536",
-                            "::1:0", "[::1]",     "[::1:0",     "[::1]0", "127.0.0.1:http" };
+    const char *wrong[] = { "",          "127.0.0.1", "127.0.0.1:", ":80",    "127.0.0.1:65536",
+                            "::1:0",     "[::1]",     "[::1:0",     "[::1]0", "127.0.0.1:http",
+                            "0.0.0.0:0", "[::]:0" };
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
         assert_null(listener_open(wrong[i]));
         assert_int_equal(error_code(), -EINVAL);
@@ -154,6 +155,45 @@ static void strangers_do_not_keep_a_node_out(void **state)
     assert_in_range(node_count_notices(a, "refused"), 2, 16);
     for (int i = 0; i < MUTE; i++)
         close(fds[i]);
+}
+
+/* Nothing accepts while a mesh runs, so strangers wait in the backlog, and may fill it. */
+static void garbage_at_a_running_node_waits_and_is_cleared(void **state)
+{
+    enum { BACKLOG = 16 };
+    struct cluster *cluster = cluster_of(state, 2);
+    struct node *a = &cluster->nodes[0];
+    struct node *b = &cluster->nodes[1];
+    struct mesh_message message;
+    cluster_run(cluster, node_connect);
+    assert_int_equal(listen(a->config.listener->fd, BACKLOG), 0);
+    int fds[BACKLOG + 1]; /* Linux takes one more than it was asked to */
+    for (size_t i = 0; i < COUNT_OF(fds); i++) {
+        uint64_t noise = random_next(&cluster->seed);
+        fds[i] = call(cluster, &noise, i % 2 * sizeof noise);
+    }
+    assert_int_equal(mesh_send(b->mesh, 0, "", 0), 0);
+    assert_int_equal(node_receive(a, &message), 1);
+
+    cluster_leave(cluster);
+    node_spawn(b, node_connect);
+    nap(20 * NS_PER_MS); /* for b to find no room */
+    assert_int_equal(node_connect(a), 0);
+    assert_int_equal(node_finish(b), 0);
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        close(fds[i]);
+}
+
+/* Node a dials nobody, so nothing is sent to the address that it is given for b. */
+static void a_loopback_address_among_others_is_announced_once(void **state)
+{
+    struct cluster *cluster = cluster_of(state, 2);
+    struct node *a = &cluster->nodes[0];
+    cluster->list[1].address = "192.0.2.1:7400";
+    a->config.deadline = clock_now();
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(node_join(a), -ETIMEDOUT);
+    assert_int_equal(node_count_notices(a, "node b cannot reach it from another host"), 1);
 }
 
 static void a_caller_of_another_version_is_told_ours(void **state)
@@ -299,6 +339,8 @@ int main(void)
         cmocka_unit_test(a_node_may_listen_late),
         cmocka_unit_test(abandoned_joins_leave_no_trace),
         cmocka_unit_test(strangers_do_not_keep_a_node_out),
+        cmocka_unit_test(garbage_at_a_running_node_waits_and_is_cleared),
+        cmocka_unit_test(a_loopback_address_among_others_is_announced_once),
         cmocka_unit_test(a_caller_of_another_version_is_told_ours),
         cmocka_unit_test(a_listener_of_another_version_fails_the_dialler),
         cmocka_unit_test(a_proof_hides_the_secret_and_cannot_be_reflected),
