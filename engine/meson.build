@@ -13,7 +13,7 @@ engine_sources = files(
   'io/file_sink.c', 'io/file_tail.c', 'io/gather.c', 'io/grid.c', 'io/printer.c', 'io/write.c',
   # Operators
   'ops/accumulator.c', 'ops/aggregate.c', 'ops/fold.c', 'ops/groups.c', 'ops/sliding.c',
-  'ops/windows.c',
+  'ops/key_check.c', 'ops/windows.c',
   # Workers, and the nodes that they are on
   'runtime/inbox.c', 'runtime/outbox.c', 'runtime/stage.c', 'runtime/worker.c',
   'runtime/cluster.c', 'runtime/edges.c', 'runtime/graph.c', 'runtime/graph_cut.c',

@@ -9,6 +9,7 @@ subdir('net')
 subdir('state')
 subdir('recovery')
 subdir('engine')
+subdir('fuzz')
 subdir('powercut')
 
 foreach t : unit_tests

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "engine/ops/fold.h"
+#include "engine/ops/key_check.h"
 #include "engine/ops/window.h"
 #include "engine/ops/windows.h"
 #include "engine/runtime/inbox.h"
@@ -15,8 +16,10 @@ struct aggregate_head {
     struct head head;
     const struct node *node;
     struct inbox inbox;
-    size_t absorbed; /* bytes of the inbox's frame */
-    bool closing;    /* windows, up to the inbox's watermark */
+    size_t absorbed;    /* bytes of the inbox's frame */
+    bool closing;       /* windows, up to the inbox's watermark */
+    int64_t first_open; /* the window, as of that watermark */
+    struct key_shape shape;
     struct groups groups;
     struct windows windows;
 };
@@ -39,11 +42,11 @@ static void *advance(struct aggregate_head *self, size_t size)
 static struct partial *next_partial(struct aggregate_head *self)
 {
     const struct accumulator_code *code = self->groups.accumulators.code;
-    uint32_t least = self->node->grouping == GROUP_FOR_EVER ? 1 : 1 + KEY_WINDOW_WORDS;
     struct partial *partial = advance(self, sizeof *partial);
-    if (!partial || partial->key_words < least || partial->group >= KEY_GROUPS ||
-        self->groups.index_of[partial->group] < 0 ||
-        !advance(self, ((size_t)code->words + partial->key_words) * 8))
+    if (!partial || partial->group >= KEY_GROUPS || self->groups.index_of[partial->group] < 0 ||
+        !advance(self, ((size_t)code->words + partial->key_words) * 8) ||
+        !key_is_sound(&self->shape, partial->words + code->words, partial->key_words,
+                      self->first_open))
         return NULL;
     struct str *strings = (struct str *)partial->words;
     for (uint32_t i = 0; i < code->strings; i++) {
@@ -102,16 +105,24 @@ static int absorb(struct aggregate_head *self)
 
 static int close_windows(struct aggregate_head *self, struct stage *stage)
 {
-    struct window window = self->node->window;
-    int64_t watermark = self->inbox.watermark;
-    int finished = windows_close_before(
-        &self->windows, window_first_open(watermark, window.size, window.slide, window.offset));
+    int finished = windows_close_before(&self->windows, self->first_open);
     if (finished <= 0 || self->groups.result_count)
         return finished < 0 ? finished : EVENT_BUSY;
     /* Every result still to come has a window_time above it. */
     self->closing = false;
-    stage->watermark = watermark;
+    stage->watermark = self->inbox.watermark;
     return EVENT_WATERMARK;
+}
+
+static int begin_closing(struct aggregate_head *self, struct stage *stage)
+{
+    struct window window = self->node->window;
+    if (!self->shape.windowed)
+        return error_set(EPROTO, "another node sent a watermark where there are no windows");
+    self->first_open =
+        window_first_open(self->inbox.watermark, window.size, window.slide, window.offset);
+    self->closing = true;
+    return close_windows(self, stage);
 }
 
 static int advance_state(struct aggregate_head *self, struct stage *stage)
@@ -121,10 +132,8 @@ static int advance_state(struct aggregate_head *self, struct stage *stage)
     if (self->absorbed < self->inbox.length)
         return absorb(self);
     int event = inbox_next(&self->inbox);
-    if (event == EVENT_WATERMARK) {
-        self->closing = true;
-        return close_windows(self, stage);
-    }
+    if (event == EVENT_WATERMARK)
+        return begin_closing(self, stage);
     if (event != EVENT_ROWS)
         return event;
     self->absorbed = 0;
@@ -168,6 +177,8 @@ struct head *aggregate_head_open(const struct aggregation *aggregation, int work
     }
     self->head = (struct head){ .next = next, .close = close_head, .pager = &self->groups.pager };
     self->node = aggregation->node;
+    self->shape = key_shape_of(self->node);
+    self->first_open = INT64_MIN;
     if (inbox_open(&self->inbox, from) < 0 || groups_open(&self->groups, aggregation, worker) < 0) {
         close_head(&self->head);
         return NULL;

@@ -103,7 +103,7 @@ static int on_frame(struct inbox *inbox, struct inbox_lane *lane)
     case FRAME_WATERMARK:
         return on_watermark(inbox, lane, frame);
     case FRAME_BARRIER:
-        return on_barrier(inbox, lane);
+        return frame->length ? malformed() : on_barrier(inbox, lane);
     default:
         return malformed();
     }

@@ -1,0 +1,137 @@
+#include "tests/fuzz/edge.h"
+
+#include "engine/codegen/generate.h"
+#include "engine/codegen/program.h"
+#include "engine/runtime/worker.h"
+#include "engine/sql/sql.h"
+#include "state/pager.h"
+
+#define TABLE                                                                                  \
+    "CREATE TABLE t (ts TIMESTAMP(3), s STRING, u STRING, n INT, d DECIMAL(20, 4), f DOUBLE, " \
+    "b BOOLEAN, WATERMARK FOR ts AS ts) "                                                      \
+    "WITH ('connector' = 'filesystem', 'path' = 'unread', 'format' = 'csv');"
+
+static const char *const queries[] = {
+    TABLE "SELECT UPPER(s), d, u, MIN(u), MAX(s), SUM(n), AVG(d), MAX(ts), COUNT(*) "
+          "FROM t GROUP BY s, d, u",
+    TABLE "SELECT window_start, n, f, b, AVG(n), SUM(d), MIN(f), MAX(d) "
+          "FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' SECOND)) "
+          "GROUP BY window_start, window_end, n, f, b",
+    TABLE "SELECT window_end, s, MAX(u), COUNT(*), AVG(f) "
+          "FROM TABLE(HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '4' SECOND)) "
+          "GROUP BY window_start, window_end, s",
+};
+
+/* Each is compiled when first used, and kept. */
+static const struct edge_job *job_of(const struct edge_header *header)
+{
+    static struct compiled {
+        struct edge_job job;
+        struct plan *plan;
+        struct program program;
+    } all[COUNT_OF(queries)];
+    const char *query = queries[header->job % COUNT_OF(queries)];
+    struct compiled *compiled = &all[header->job % COUNT_OF(queries)];
+    if (compiled->plan)
+        return &compiled->job;
+    struct buffer code = { 0 };
+    compiled->plan = sql_plan(&(struct sql_input){ "job", query, .length = strlen(query) });
+    REQUIRE(compiled->plan && pipelines_cut(compiled->plan, &compiled->job.pipelines) == 0);
+    REQUIRE(generate(&compiled->job.pipelines, FILE_CSV, &code) == 0);
+    REQUIRE(program_open(&compiled->program, &code, NULL) == 0);
+    compiled->job.code = compiled->program.pipelines;
+    buffer_free(&code);
+    return &compiled->job;
+}
+
+void edge_open(struct edge *edge, struct input input)
+{
+    input_take(&input, &edge->header, sizeof edge->header);
+    edge->job = job_of(&edge->header);
+    edge->unsent[0] = input_split(&input, edge->header.first_bytes);
+    edge->unsent[1] = input;
+    size_t bytes = (size_t)CHANNEL_BYTES_MIN << edge->header.ring_shift % 8;
+    struct channel_spec specs[SENDERS] = { { .bytes = bytes }, { .bytes = bytes } };
+    REQUIRE(mesh_join(&(struct mesh_config){ .node_count = 1 }, &edge->mesh) == 0);
+    REQUIRE(mesh_start(edge->mesh, specs, SENDERS) == 0);
+    for (int i = 0; i < SENDERS; i++)
+        edge->channels[i] = specs[i].channel;
+    edge->lanes = (struct lanes){ edge->channels, SENDERS, bytes };
+}
+
+static bool send_more(struct edge *edge)
+{
+    bool sent = false;
+    for (int i = 0; i < SENDERS; i++) {
+        void *at;
+        size_t room = channel_writable(edge->channels[i], &at);
+        size_t bytes = MIN(room, round_up(edge->unsent[i].left, CHANNEL_ALIGN));
+        input_take(&edge->unsent[i], at, bytes);
+        channel_produce(edge->channels[i], bytes);
+        sent |= bytes > 0;
+    }
+    return sent;
+}
+
+static int drop_output(struct tail *tail, bool quiet)
+{
+    (void)quiet;
+    tail->output->bytes.length = 0;
+    return true;
+}
+
+static void free_output(struct tail *tail)
+{
+    buffer_free(&tail->output->bytes);
+}
+
+/* A step is bounded, and these windows are short: more steps than this are a loop without end. */
+static int step_to_the_end(struct edge *edge, struct stage *stage)
+{
+    size_t steps_left = 100 + 10 * (edge->unsent[0].left + edge->unsent[1].left);
+    for (int event = EVENT_NONE; event != EVENT_NONE || send_more(edge);) {
+        REQUIRE(steps_left-- > 0);
+        TRY(event = stage_step(stage));
+        if (stage->head->pager)
+            pager_saved_all(stage->head->pager);
+    }
+    return 0;
+}
+
+int edge_run(struct edge *edge, struct stage *stage)
+{
+    struct waker coordinator = { .fd = -1 };
+    struct worker worker = { .coordinator = &coordinator };
+    struct output output = { .limit = 1 << 12 };
+    struct tail tail = { .pump = drop_output, .close = free_output, .output = &output };
+    REQUIRE(stage->head != NULL);
+    stage->worker = &worker;
+    stage->tail = &tail;
+    int result = step_to_the_end(edge, stage);
+    REQUIRE(result != -ECONNRESET && result != -ENOMEM);
+    stage_close(stage);
+    *stage = (struct stage){ 0 };
+    mesh_close(edge->mesh);
+    return result;
+}
+
+void edge_sample(struct buffer *out, uint64_t *seed,
+                 void (*put_stream)(struct buffer *out, const struct edge_job *job, uint64_t *seed))
+{
+    struct edge_header header = { (uint8_t)random_next(seed), (uint8_t)random_next(seed),
+                                  .ring_shift = (uint8_t)random_next(seed) };
+    struct buffer first = { 0 };
+    put_stream(&first, job_of(&header), seed);
+    header.first_bytes = (uint32_t)first.length;
+    buffer_append(out, &header, sizeof header);
+    buffer_append(out, first.data, first.length);
+    buffer_free(&first);
+    put_stream(out, job_of(&header), seed);
+}
+
+void put_frame(struct buffer *out, enum frame_kind kind, const void *bytes, size_t length)
+{
+    buffer_append(out, &(struct frame){ kind, (uint32_t)length }, sizeof(struct frame));
+    buffer_append(out, bytes, length);
+    buffer_append(out, &(uint64_t){ 0 }, round_up(length, CHANNEL_ALIGN) - length);
+}
