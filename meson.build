@@ -23,5 +23,5 @@ subdir('tools')
 subdir('tests')
 
 # Here, so that the program is build/weir.
-executable('weir', weir_sources, dependencies: [engine, drill], export_dynamic: true,
+executable('weir', weir_sources, dependencies: [engine, drill, doctor], export_dynamic: true,
            install: true)

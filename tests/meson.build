@@ -11,6 +11,7 @@ subdir('recovery')
 subdir('engine')
 subdir('fuzz')
 subdir('powercut')
+subdir('tools')
 
 foreach t : unit_tests
   program = executable('test_' + t['name'], t['sources'],

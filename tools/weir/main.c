@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "tools/doctor/doctor.h"
 #include "tools/drill/drill.h"
 #include "tools/state/command.h"
 #include "tools/weir/arguments.h"
@@ -129,6 +130,8 @@ int main(int argc, char **argv)
     lift_limits();
     if (argc > 1 && strcmp(argv[1], "drill") == 0)
         return drill_main(argc - 1, argv + 1);
+    if (argc > 1 && strcmp(argv[1], "doctor") == 0)
+        return doctor_main(argc - 1, argv + 1);
     if (argc > 1 && strcmp(argv[1], "state") == 0)
         return state_main(argc - 1, argv + 1);
     struct arguments arguments;
