@@ -53,6 +53,10 @@ class LinkedInput:
         """Runs once, untimed, to find how many copies take that long."""
         return replace(self, copies=math.ceil(self.copies * seconds / self.run(None).seconds))
 
+    def calibrated(self, seconds: float) -> "LinkedInput":
+        """In steps, because the first run compiles, and many files are read at another speed."""
+        return self.lasting(0.1 * seconds).lasting(0.3 * seconds).lasting(seconds)
+
 
 def run(setting: Setting, options: argparse.Namespace) -> str:
     chosen = places.chosen(options, setting.scratch)
@@ -61,9 +65,7 @@ def run(setting: Setting, options: argparse.Namespace) -> str:
     with generated(AD_CAMPAIGNS, shape, setting.build, setting.scratch) as data:
         os.sync()  # or writing the input back would disturb the first runs
         linked = LinkedInput(setting, data, reference_answer(setting, data), 1)
-        # In steps, because the first run compiles, and many files are read at another speed.
-        for share in (0.1, 0.3, 1):
-            linked = linked.lasting(options.seconds * share)
+        linked = linked.calibrated(options.seconds)
         samples = overhead.take_turns(chosen, options.snapshot_every, linked.run)
     targets = [overhead.cost_target(samples, p, TARGET_COST) for p in chosen if p.stand_in]
     parts = [

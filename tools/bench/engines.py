@@ -30,10 +30,15 @@ class Setting:
     weir: Path
     build: Path
     scratch: Path
-    cores: int
+    cores: int  # for each node, which has a worker on each
+    flags: tuple[str, ...] = ()
+
+    def on_nodes(self, count: int, *flags: str) -> "Setting":
+        """Nodes of one worker each."""
+        return replace(self, cores=1, flags=("--nodes", str(count), "--transport", "shm", *flags))
 
     def weir_run(self, job: Path, workers: int, snapshots: Snapshots | None) -> list[str]:
-        command = [str(self.weir), "run", str(job), "--workers", str(workers)]
+        command = [str(self.weir), "run", str(job), "--workers", str(workers), *self.flags]
         if snapshots:
             every = f"{snapshots.every * 1000:.0f}ms"
             command += ["--state", str(snapshots.state), "--snapshot-every", every]

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import ad_overhead
+import cluster
 import hot_keys
 import restart
 import speed
@@ -27,6 +28,7 @@ SUITES = {
     "ad-overhead": ad_overhead,
     "update-overhead": update_overhead,
     "hot-keys": hot_keys,
+    "cluster": cluster,
 }
 
 

@@ -1,8 +1,17 @@
 """Tables, figures and verdicts, as every suite prints them."""
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from statistics import median
 
 from options import GIB, MIB
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of a suite's results: paragraphs and tables, and rows for its table of targets."""
+
+    texts: list[str]
+    targets: list[list[str]]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -8,3 +8,5 @@ foreach workload : ['ad_campaigns']
                include_directories: includes, dependencies: threads)
   endforeach
 endforeach
+
+executable('shuffle', 'shuffle.c', c_args: bench_flags, dependencies: net)
