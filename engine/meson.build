@@ -20,6 +20,7 @@ engine_sources = files(
   'runtime/incarnation.c', 'runtime/member.c', 'runtime/supervisor.c',
   # Where they run
   'runtime/cpus.c', 'runtime/pinning.c',
+  'runtime/hostlist.c', 'runtime/slurm.c', 'runtime/user_secret.c',
   # Failover
   'failover/board.c', 'failover/etcd.c', 'failover/http.c', 'failover/keeper.c', 'failover/rules.c',
   # Starting from a snapshot

@@ -8,6 +8,7 @@
 #include "engine/codegen/generate.h"
 #include "engine/runtime/dry_run.h"
 #include "engine/runtime/member.h"
+#include "engine/runtime/slurm.h"
 #include "engine/runtime/supervisor.h"
 
 static int64_t process_start;
@@ -51,6 +52,8 @@ static int run(struct job *job, const struct weir_options *options, struct outco
     if (options->cluster) {
         TRY(cluster_read(&job->cluster, options->cluster));
         TRY(self = cluster_find(&job->cluster, options->node));
+    } else if (!options->nodes && slurm_has_peers()) {
+        TRY(self = slurm_form_cluster(job, !options->workers));
     }
     if (compile(job, self) < 0)
         return job_must_stop(job) ? 0 : error_code(); /* Ctrl-C reaches the compiler too */
@@ -60,7 +63,7 @@ static int run(struct job *job, const struct weir_options *options, struct outco
         return dry_run(job, self, self, job->cluster.count);
     if (!options->no_pin)
         pinning_open(&job->pinning, job->workers * MAX(options->nodes, 1),
-                     options->cluster ? job->cluster.nodes[self].address : NULL);
+                     *job->cluster.nodes[self].address ? job->cluster.nodes[self].address : NULL);
     return options->nodes ? supervise(job, options->nodes, outcome)
                           : run_member(job, self, outcome);
 }

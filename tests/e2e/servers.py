@@ -58,5 +58,5 @@ class Server:
         assert self.process.poll() is None, self.log()
 
     def stop(self):
-        self.process.terminate()
-        self.process.wait(PATIENCE)
+        self.process.kill()
+        self.process.wait()

@@ -3,7 +3,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "tools/doctor/doctor.h"
 #include "tools/drill/drill.h"
@@ -56,6 +58,17 @@ static int run_here(struct weir_job *job, const struct weir_options *options,
     return result;
 }
 
+/* The tasks of one srun are all given the same file, and the last one's report stays. */
+static bool save_report(FILE *file, const struct weir_report *report, bool failed)
+{
+    flock(fileno(file), LOCK_EX);
+    report_write(file, report, failed);
+    bool is_saved = fflush(file) == 0;
+    if (is_saved && ftruncate(fileno(file), ftello(file)) < 0)
+        is_saved = errno == EINVAL; /* it is no regular file */
+    return fclose(file) == 0 && is_saved;
+}
+
 /* `job` is NULL for a launch, whose nodes open it. */
 static int run(struct weir_job *job, const struct arguments *arguments)
 {
@@ -68,10 +81,9 @@ static int run(struct weir_job *job, const struct arguments *arguments)
             : launch_run(&arguments->launch, &arguments->sql, &arguments->options, &report);
 
     int status = result < 0 ? fail(result) : 0;
-    if (!report_file)
-        return status;
-    report_write(report_file, &report, status != 0);
-    return fclose(report_file) ? cannot_write(arguments->report, EXIT_FAILED) : status;
+    if (report_file && !save_report(report_file, &report, status != 0))
+        return cannot_write(arguments->report, EXIT_FAILED);
+    return status;
 }
 
 static bool show(char *text, const char *before)

@@ -3,3 +3,8 @@ unit_tests += {
   'sources': files('test_pinning.c'),
   'dependencies': [engine, test_support],
 }
+unit_tests += {
+  'name': 'runtime_hostlist',
+  'sources': files('test_hostlist.c'),
+  'dependencies': [engine, test_support],
+}
