@@ -8,9 +8,10 @@ engine_sources = files(
   # Sources
   'io/claims.c', 'io/datagen.c', 'io/fileio.c', 'io/listing.c', 'io/reader.c', 'io/source.c',
   'io/csv_files.c', 'io/csv_header.c', 'io/csv_index.c', 'io/csv_scan.c', 'io/csv_source.c',
-  'io/csv_format1.c', 'io/csv_tidy.c', 'io/digest.c', 'io/sighting.c',
+  'io/csv_format1.c', 'io/csv_tidy.c', 'io/digest.c', 'io/sighting.c', 'io/takeover.c',
   # Sinks
-  'io/file_sink.c', 'io/file_tail.c', 'io/gather.c', 'io/grid.c', 'io/printer.c', 'io/write.c',
+  'io/file_sink.c', 'io/file_tail.c', 'io/gather.c', 'io/grid.c', 'io/printer.c', 'io/staged.c',
+  'io/write.c',
   # Operators
   'ops/accumulator.c', 'ops/aggregate.c', 'ops/fold.c', 'ops/groups.c', 'ops/sliding.c',
   'ops/key_check.c', 'ops/windows.c',
@@ -18,6 +19,7 @@ engine_sources = files(
   'runtime/inbox.c', 'runtime/outbox.c', 'runtime/stage.c', 'runtime/worker.c',
   'runtime/cluster.c', 'runtime/edges.c', 'runtime/graph.c', 'runtime/graph_cut.c',
   'runtime/incarnation.c', 'runtime/member.c', 'runtime/supervisor.c',
+  'runtime/cluster_local.c', 'runtime/lineup.c',
   # Where they run
   'runtime/cpus.c', 'runtime/pinning.c',
   'runtime/hostlist.c', 'runtime/slurm.c', 'runtime/user_secret.c',
@@ -25,6 +27,7 @@ engine_sources = files(
   'failover/board.c', 'failover/etcd.c', 'failover/http.c', 'failover/keeper.c', 'failover/rules.c',
   # Starting from a snapshot
   'runtime/dry_run.c', 'runtime/graph_state.c', 'runtime/heirs.c', 'runtime/manifest.c',
+  'runtime/backlog.c', 'runtime/ledger.c', 'runtime/news.c',
 )
 
 jansson = dependency('jansson')

@@ -80,7 +80,13 @@ void mail_send(struct mail *mail, struct letters *letters)
 
 int mail_check(const struct mail *mail)
 {
-    return mail->state == MESH_BROKEN ? error_set(ECONNRESET, "%s", mail->reason) : 0;
+    if (mail->state == MESH_WHOLE)
+        return 0;
+    pthread_mutex_t *lock = (pthread_mutex_t *)&mail->lock;
+    pthread_mutex_lock(lock);
+    error_record(ECONNRESET, "%s", mail->reason);
+    pthread_mutex_unlock(lock);
+    return -ECONNRESET;
 }
 
 int mail_receive(struct mail *mail, struct mesh_message *message)
@@ -88,8 +94,8 @@ int mail_receive(struct mail *mail, struct mesh_message *message)
     int result = 0;
     pthread_mutex_lock(&mail->lock);
     struct letter *letter = letters_pop(&mail->inbox);
-    if (!letter)
-        result = mail_check(mail);
+    if (!letter && mail->state == MESH_BROKEN)
+        result = error_set(ECONNRESET, "%s", mail->reason);
     if (!letter && mail->state != MESH_WHOLE && mail->stance == STANCE_WORKING) {
         mail->stance = STANCE_NOTICED;
         wake(mail->mesh_thread);

@@ -112,8 +112,8 @@ int mesh_send(struct mesh *mesh, int to, const void *bytes, size_t length);
 int mesh_receive(struct mesh *mesh, struct mesh_message *message);
 
 /*
- * From any thread: 0, or the error of mesh_receive() once the mesh is broken, though messages may
- * still wait to be taken.
+ * From any thread: 0, or the error of mesh_receive() as soon as a node is lost or has left, though
+ * messages may still come.
  */
 int mesh_check(const struct mesh *mesh);
 

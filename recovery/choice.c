@@ -3,24 +3,98 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/nodes.h"
 
-void choice_hear(struct choice *choice, const struct commit_record *newest, uint64_t folder_id)
+struct standing choice_standing(const struct catalog_contents *contents)
 {
-    choice->members = hash_step(choice->members, folder_id);
-    if (record_is_later(newest, &choice->newest))
-        choice->newest = *newest;
+    struct standing standing = { history_newest(&contents->history)->record,
+                                 .writer = contents->writer };
+    /* To have chosen the start of the job is a choice too. */
+    standing.newest.run = contents->run;
+    standing.newest.chosen_in = contents->incarnation;
+    return standing;
 }
 
-int choice_check_node(const struct catalog_contents *contents, uint32_t node, uint32_t node_count,
-                      const char *folder)
+static int check_stores(const struct standing *standings, int count)
 {
-    if (history_is_empty(&contents->history) ||
-        (contents->node == node && contents->node_count == node_count))
-        return 0;
-    return error_set(EINVAL,
-                     "%s was written by node %u of %u, and this is node %u of %u; "
-                     "a job must resume on the same nodes",
-                     folder, contents->node, contents->node_count, node, node_count);
+    for (int node = 0; node < count; node++)
+        if (!standings[node].writer != !standings->writer)
+            return error_set(
+                EINVAL,
+                "only some nodes have a state folder; give --state to all of them or to none");
+    return 0;
+}
+
+/* A node that is started again with its old command line must not take the others back. */
+static int agree_on_start(struct choice *choice, const struct standing *standings)
+{
+    bool differ = false, has_run = false;
+    for (int node = 0; node < choice->node_count; node++) {
+        differ |= standings[node].back_to != standings->back_to;
+        has_run |= standings[node].has_run != 0;
+    }
+    if (differ && !has_run)
+        return error_set(EINVAL, "give every node the same --from-snapshot, or none");
+    if (!has_run && standings->back_to != choice->newest.id.number)
+        choice->back_to = standings->back_to;
+    return 0;
+}
+
+/*
+ * The first snapshot may be recorded on one node alone. If the others have since begun again
+ * without that node, they have removed its output, and their choice must stand.
+ */
+static bool overrules(const struct commit_record *a, const struct commit_record *b)
+{
+    if (!a->id.number != !b->id.number) {
+        const struct commit_record *none = a->id.number ? b : a, *some = a->id.number ? a : b;
+        if (some->id.number > 1 || none->run != some->run)
+            return a == some;
+    }
+    return record_is_later(a, b);
+}
+
+/* A folder that is merely behind is brought up to date. Any other holds something to lose. */
+static int check_kinship(const struct commit_record *own, const struct commit_record *newest,
+                         const char *name, const char *witness)
+{
+    if (own->id.number && own->run != newest->run)
+        return error_set(EBADMSG,
+                         "the state folders of %s and %s are not from the same run; remove the "
+                         "one that does not belong",
+                         name, witness);
+    if (own->id.number > newest->id.number + 1 && !(newest->marks & MARK_WENT_BACK))
+        return error_set(EBADMSG,
+                         "%s has snapshot %lu, but %s has run without it from an older one; "
+                         "remove the state folder whose history is to be given up",
+                         name, own->id.number, witness);
+    return 0;
+}
+
+int choice_begin(struct choice *choice, const struct standing *standings,
+                 const struct roster *present)
+{
+    int node_count = (int)present->count, witness = 0;
+    uint64_t new_run = 0;
+    TRY(check_stores(standings, node_count));
+    for (int node = 0; node < node_count; node++) {
+        if (overrules(&standings[node].newest, &standings[witness].newest))
+            witness = node;
+        new_run = hash_step(new_run, standings[node].writer);
+    }
+    *choice = (struct choice){ node_count, .newest = standings[witness].newest };
+    choice->newest.run = choice->newest.run ?: new_run;
+    for (int node = 0; node < node_count; node++)
+        TRY(check_kinship(&standings[node].newest, &choice->newest, present->nodes[node].name,
+                          present->nodes[witness].name));
+    return agree_on_start(choice, standings);
+}
+
+struct holding choice_offer(const struct choice *choice, const struct history *history)
+{
+    const struct snapshot *part = choice->back_to ? history_find(history, choice->back_to)
+                                                  : history_part(history, &choice->newest);
+    return part ? (struct holding){ part->record, .shards = part->held } : (struct holding){ 0 };
 }
 
 const struct snapshot *choice_find(const struct history *history, uint64_t number,
@@ -38,32 +112,46 @@ const struct snapshot *choice_find(const struct history *history, uint64_t numbe
     return NULL;
 }
 
-static int go_back(const struct choice *choice, struct history *history, const char *folder)
+/* A node that was away may keep an overruled snapshot with the same number. */
+static struct commit_record older_record(const struct choice *choice)
 {
-    const struct snapshot *older = choice_find(history, choice->back_to, folder);
-    if (!older)
+    struct commit_record record = { 0 };
+    for (int node = 0; node < choice->node_count; node++)
+        if (choice->offers[node].record.id.incarnation > record.id.incarnation)
+            record = choice->offers[node].record;
+    record.marks |= MARK_WENT_BACK;
+    return record;
+}
+
+int choice_end(struct choice *choice, uint64_t incarnation, const struct history *history,
+               const char *folder)
+{
+    choice->record = choice->back_to ? older_record(choice) : choice->newest;
+    choice->record.chosen_in = incarnation;
+    if (choice->back_to && !choice->record.id.number &&
+        !choice_find(history, choice->back_to, folder))
         return error_code();
-    struct commit_record record = older->record;
-    record.chosen_in = choice->incarnation;
-    history_follow(history, &record);
+    for (int node = 0; node < choice->node_count; node++) {
+        struct holding *offer = &choice->offers[node];
+        if (!snapshot_same(offer->record.id, choice->record.id))
+            *offer = (struct holding){ 0 };
+    }
     return 0;
 }
 
-int choice_apply(const struct choice *choice, struct catalog_contents *contents, const char *folder)
+uint64_t choice_sources(const struct choice *choice, uint32_t shard)
 {
-    if (!history_follow(&contents->history, &choice->newest))
-        return error_set(EBADMSG,
-                         "%s lacks its part of snapshot %lu, which is committed; put back this "
-                         "node's state folder",
-                         folder, choice->newest.id.number);
-    if (!history_is_empty(&contents->history) && contents->members != choice->members)
-        return error_set(EBADMSG,
-                         "%s and the other nodes' state folders are not from the same run; "
-                         "one of them was lost or replaced",
-                         folder);
-    if (choice->back_to && choice->back_to != choice->newest.id.number)
-        TRY(go_back(choice, &contents->history, folder));
-    contents->incarnation = choice->incarnation;
-    contents->members = choice->members;
-    return 0;
+    uint64_t sources = 0;
+    for (int node = 0; node < choice->node_count; node++)
+        if (shards_has(&choice->offers[node].shards, shard))
+            sources |= node_bit((uint64_t)node);
+    return sources;
+}
+
+struct shards choice_missing(const struct choice *choice)
+{
+    struct shards missing = record_shards(&choice->record);
+    for (int node = 0; node < choice->node_count; node++)
+        missing = shards_minus(missing, choice->offers[node].shards);
+    return missing;
 }

@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 enum { FIXED_BYTES = offsetof(struct catalog_contents, history.kept) };
-_Static_assert(FIXED_BYTES == 104 && sizeof(struct snapshot) == 168, "stored format, unpadded");
+_Static_assert(FIXED_BYTES == 296 && sizeof(struct snapshot) == 248, "stored format, unpadded");
 
 /* It kept one snapshot. Page files have not changed since. */
 struct version_1 {
@@ -47,28 +47,38 @@ static bool copy_checked(void *to, size_t size, const char *bytes, size_t length
     return checksum == XXH3_64bits(to, size);
 }
 
+/* Key groups were dealt to the nodes in turn, and had no replicas. */
+static struct snapshot part_of_version_1(const struct version_1 *old, struct snapshot_id id,
+                                         struct tree directory)
+{
+    struct snapshot part = { { id, .chosen_in = id.incarnation, .job = old->job,
+                               .run = old->members, .node_count = (uint16_t)old->node_count },
+                             .directory = directory,
+                             .node = old->node };
+    for (uint32_t shard = old->node; shard < KEYED_SHARDS; shard += old->node_count)
+        shards_add(&part.held, shard);
+    shards_add(&part.held, ledger_shard((int)old->node));
+    return id.number ? part : (struct snapshot){ 0 };
+}
+
 static bool read_version_1(struct catalog_contents *contents, const char *bytes, size_t length)
 {
     struct version_1 old;
-    if (!copy_checked(&old, sizeof old, bytes, length))
+    if (!copy_checked(&old, sizeof old, bytes, length) || old.node >= old.node_count ||
+        old.node_count > LEDGERS_MAX)
         return false;
     *contents = (struct catalog_contents){
         old.version,
-        old.node,
-        old.node_count,
-        old.folder_id,
-        old.members,
+        .run = old.members,
         .writer = old.folder_id,
         .incarnation = old.incarnation,
-        .history = { old.prepared_id, old.prepared, .count = old.id.number != 0 },
+        .history = { part_of_version_1(&old, old.prepared_id, old.prepared),
+                     .count = old.id.number != 0,
+                     .kept = { part_of_version_1(&old, old.id, old.committed) } },
     };
-    struct snapshot *kept = contents->history.kept;
-    if (old.id.number) {
-        *kept = (struct snapshot){
-            { old.id, old.ending, .chosen_in = old.id.incarnation, .job = old.job }, old.committed
-        };
-        memcpy(kept->record.totals, old.totals, sizeof old.totals);
-    }
+    struct commit_record *record = &contents->history.kept->record;
+    record->ending = old.ending;
+    memcpy(record->totals, old.totals, sizeof old.totals);
     return true;
 }
 

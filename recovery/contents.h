@@ -9,11 +9,9 @@ enum { FORMAT_VERSION = 2 };
 /* Stored format, up to the last kept snapshot and followed by a checksum. */
 struct catalog_contents {
     uint64_t version; /* as it was read; 0 in a new catalog. First in every version. */
-    uint32_t node, node_count;
-    uint64_t folder_id; /* random */
-    uint64_t members;   /* a hash of the folder ids of all nodes */
+    uint64_t run;     /* as in a commit record; 0 until the node has settled on a start */
     uint64_t writer;    /* random, and in the names of output files; an imported copy has its own */
-    uint64_t incarnation;
+    uint64_t incarnation; /* the last in which it did */
     uint64_t failure; /* an errno that has ended a run since the newest commit, or 0 */
     struct history history;
 };

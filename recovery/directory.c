@@ -28,12 +28,15 @@ static int read_entries(struct directory *directory, const struct pagefile *file
     return 0;
 }
 
-int directory_load(struct directory *directory, const struct pagefile *file, struct tree tree)
+int directory_load(struct directory *directory, const struct pagefile *file,
+                   const struct snapshot *part)
 {
-    *directory = (struct directory){ .tree = tree };
-    struct page_ref *refs = calloc(tree.pages + 1, sizeof *refs);
+    struct shards shards = snapshot_entries(part);
+    *directory = (struct directory){ .tree = part->directory };
+    struct page_ref *refs = calloc(part->directory.pages + 1, sizeof *refs);
     int result = refs ? read_entries(directory, file, refs) : error_no_memory();
     free(refs);
+    directory_retain(directory, &shards);
     return result;
 }
 
@@ -88,6 +91,31 @@ void directory_drop(struct directory *directory, uint64_t owner)
     directory->entries.length = left * sizeof *entries;
 }
 
+void directory_retain(struct directory *directory, const struct shards *shards)
+{
+    struct directory_entry *entries = directory_entries(directory);
+    size_t left = 0;
+    for (size_t i = 0; i < directory_count(directory); i++)
+        if (shards_has(shards, entries[i].name.group))
+            entries[left++] = entries[i];
+    directory->entries.length = left * sizeof *entries;
+}
+
+int directory_merge(struct directory *directory, const struct directory *from,
+                    const struct shards *shards)
+{
+    for (size_t i = 0; i < directory_count(from); i++) {
+        const struct directory_entry *entry = &directory_entries(from)[i];
+        if (!shards_has(shards, entry->name.group))
+            continue;
+        struct directory_entry *added = directory_add(directory, entry->name);
+        if (!added)
+            return error_code();
+        *added = *entry;
+    }
+    return 0;
+}
+
 /* Writes those of the directory's own pages that differ from the last snapshot's. */
 static int write_changed(struct directory *directory, struct pagefile *file, size_t pages,
                          struct page_ref *old, struct tree_leaf *leaves)
@@ -122,20 +150,21 @@ int directory_write(struct directory *directory, struct pagefile *file)
     return result;
 }
 
-int directory_keep(struct pagefile *file, struct tree tree)
+int directory_keep(struct pagefile *file, const struct snapshot *part)
 {
     struct directory directory;
-    int result = directory_load(&directory, file, tree);
+    int result = directory_load(&directory, file, part);
     for (size_t i = 0; result == 0 && i < directory_count(&directory); i++)
         result = tree_keep(file, &directory_entries(&directory)[i].tree);
     directory_free(&directory);
-    return result ?: tree_keep(file, &tree);
+    return result ?: tree_keep(file, &part->directory);
 }
 
-uint64_t directory_pages(const struct directory *directory)
+uint64_t directory_pages(const struct directory *directory, const struct shards *shards)
 {
     uint64_t pages = 0;
     for (size_t i = 0; i < directory_count(directory); i++)
+        if (shards_has(shards, directory_entries(directory)[i].name.group))
         pages += directory_entries(directory)[i].tree.pages;
     return pages;
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "recovery/tree.h"
+#include "recovery/history.h"
 #include "state/pager.h"
 
 /* Stored format: a directory is an array of these in order of name, padded with zeros. */
@@ -21,7 +21,8 @@ struct directory {
 
 int space_name_compare(struct space_name a, struct space_name b);
 
-int directory_load(struct directory *directory, const struct pagefile *file, struct tree tree);
+int directory_load(struct directory *directory, const struct pagefile *file,
+const struct snapshot *part);
 void directory_free(struct directory *directory);
 
 static inline struct directory_entry *directory_entries(const struct directory *directory)
@@ -40,13 +41,18 @@ struct directory_entry *directory_find(const struct directory *directory, struct
 /* The entry, added empty if there is none; or NULL. It must have pages before the next write. */
 struct directory_entry *directory_add(struct directory *directory, struct space_name name);
 void directory_drop(struct directory *directory, uint64_t owner);
+/* Drops the entries of all other shards. */
+void directory_retain(struct directory *directory, const struct shards *shards);
+/* Adds the entries that `from` has in these shards. */
+int directory_merge(struct directory *directory, const struct directory *from,
+                    const struct shards *shards);
 
 /* Writes its own pages, and updates directory->tree. */
 int directory_write(struct directory *directory, struct pagefile *file);
 
-/* Calls pagefile_keep() for every page of the part that `tree` stands for. */
-int directory_keep(struct pagefile *file, struct tree tree);
+/* Calls pagefile_keep() for every page of the part. */
+int directory_keep(struct pagefile *file, const struct snapshot *part);
 
-/* The size of all spaces, and of one owner's. */
-uint64_t directory_pages(const struct directory *directory);
+/* The size of the spaces of some shards, and of one owner's. */
+uint64_t directory_pages(const struct directory *directory, const struct shards *shards);
 uint64_t directory_pages_of(const struct directory *directory, uint64_t owner);

@@ -58,10 +58,10 @@ static struct stored_space *find(struct archive *archive, struct space_name name
     return entry ? &image->spaces[entry - directory_entries(&image->directory)].stored : NULL;
 }
 
-int image_open(struct image *image, const struct pagefile *file, struct tree tree)
+int image_open(struct image *image, const struct pagefile *file, const struct snapshot *part)
 {
     *image = (struct image){ .archive = { find }, .file = file };
-    TRY(directory_load(&image->directory, file, tree));
+    TRY(directory_load(&image->directory, file, part));
     size_t count = directory_count(&image->directory);
     image->spaces = calloc(count + 1, sizeof *image->spaces);
     if (!image->spaces)

@@ -6,9 +6,10 @@
  * Invariants:
  * 1. A link's `below` is set once, by whichever thread is first, except that the owner may replace
  *    a prefetched frame with LINK_TAKEN.
- * 2. Later snapshots reuse the places of whatever they replace. A page is replaced only after it
- *    was taken, and so after every node above it was read. So a thread that reads garbage finds,
- *    when it looks again, that `below` is set; and if it is not, the page is damaged.
+ * 2. Later snapshots reuse the places of whatever they replace. A page that this node owns and
+ *    keeps is replaced only after it was taken, and so after every node above it was read. So a
+ *    thread that reads garbage finds, when it looks again, that `below` is set; and if it is not,
+ *    the page is damaged. Other spaces may be read only until the next commit.
  */
 #pragma once
 
@@ -26,7 +27,7 @@ struct image_space {
     const struct pagefile *file;
     struct link root;
     uint32_t height;
-    bool dropped; /* nobody will take its pages, so invariant 2 does not cover it */
+    bool dropped; /* no later snapshot has it */
 };
 
 struct image {
@@ -36,7 +37,7 @@ struct image {
     struct image_space *spaces; /* one for each entry */
 };
 
-int image_open(struct image *image, const struct pagefile *file, struct tree tree);
+int image_open(struct image *image, const struct pagefile *file, const struct snapshot *part);
 /* Takes a zeroed image, and one that failed to open. Leaves it zeroed. */
 void image_close(struct image *image);
 

@@ -4,7 +4,10 @@ recovery_sources = files(
   'writer.c',
   # The folder
   'catalog.c', 'choice.c', 'contents.c', 'history.c', 'pins.c', 'store.c', 'view.c',
-  'commit.c',
+  'damage.c', 'folder.c',
+  # Among the nodes
+  'roster.c', 'placement.c', 'moves.c', 'commit.c',
+  'porter.c', 'shipping.c', 'lender.c', 'loans.c', 'replicas.c',
 )
 recovery_dependencies = [base, net, state, dependency('libpmem'), dependency('libpmemobj'),
                          libxxhash]

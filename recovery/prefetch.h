@@ -1,5 +1,5 @@
 /*
- * A thread that reads and checks all the pages of an image that their owners have not yet taken,
+ * A thread that reads and checks the pages of some shards that their owners have not yet taken,
  * and leaves each at its link. It goes in the order of the files, which is what a disk does best.
  */
 #pragma once
@@ -12,6 +12,7 @@
 /* Zeroed, it has not started, and can be closed. */
 struct prefetch {
     struct image *image;
+    struct shards shards;
     struct waker *waker; /* woken if it fails */
     struct frames frames;
     pthread_t thread;
@@ -21,7 +22,7 @@ struct prefetch {
     int64_t ended_at;
 };
 
-int prefetch_start(struct prefetch *prefetch, struct image *image, struct waker *waker);
+int prefetch_start(struct prefetch *prefetch, struct image *image, const struct shards *shards, struct waker *waker);
 
 /* Returns 1 once every page is in, 0 until then, or the error that ended it. */
 int prefetch_check(const struct prefetch *prefetch);

@@ -7,15 +7,19 @@
 
 #include "base/fault.h"
 #include "base/files.h"
+#include "recovery/damage.h"
+#include "recovery/folder.h"
 #include "recovery/pins.h"
 #include "recovery/prefetch.h"
-#include "recovery/writer.h"
 
 /* What may come next, besides a new choice. A step that fails half-way leaves nothing else. */
-enum step { STEP_NONE, STEP_SETTLE, STEP_PREPARE, STEP_COMMIT };
+enum step { STEP_NONE, STEP_SETTLE, STEP_DRAFT, STEP_PREPARE, STEP_COMMIT };
 
 /* Finding free places reads every page table, so it waits until the files have grown this part. */
 enum { GROWTH_SHARE = 8 };
+
+/* A few milliseconds of reading. */
+enum { SCRUB_PAGES = 4096 };
 
 struct store {
     struct store_config config;
@@ -30,20 +34,15 @@ struct store {
     uint64_t collect_at;        /* pages taken; 0 while it is unknown which are free */
     uint64_t dropped_after;     /* a kept snapshot with spaces that later ones lack, or 0 */
     enum step next_step;
+    struct portion portion;
+    size_t scrubbed;      /* entries of the image */
+    struct damage damage; /* in what the catalog still lists */
 };
 
-static int claim(struct store *store)
+static int name_writer(struct catalog_contents *contents)
 {
-    struct catalog_contents *contents = &store->contents;
-    TRY(choice_check_node(contents, store->config.node, store->config.node_count,
-                          store->folder.text));
-    contents->node = store->config.node;
-    contents->node_count = store->config.node_count;
-    if (contents->version)
-        return 0;
-    if (getrandom(&contents->folder_id, sizeof contents->folder_id, 0) < 0)
+    if (!contents->version && getrandom(&contents->writer, sizeof contents->writer, 0) < 0)
         return error_errno("cannot get random bytes");
-    contents->writer = contents->folder_id;
     return 0;
 }
 
@@ -67,7 +66,7 @@ static int attach(struct store *store, const struct store_config *config)
     if (!store->catalog)
         return error_code();
     TRY(pins_open(&store->pins, folder, true));
-    TRY(claim(store));
+    TRY(name_writer(&store->contents));
     store->file = pagefile_open(folder, true);
     return store->file ? 0 : error_code();
 }
@@ -88,7 +87,7 @@ static void close_choice(struct store *store)
     prefetch_close(&store->prefetch);
     image_close(&store->image);
     directory_free(&store->directory);
-    store->collect_at = 0;
+    store->collect_at = store->scrubbed = 0;
     store->next_step = STEP_NONE;
 }
 
@@ -101,6 +100,21 @@ void store_close(struct store *store)
     pins_close(&store->pins);
     catalog_close(store->catalog);
     free(store);
+}
+
+/* Once the catalog names no snapshot, a crash at any point leaves a folder that opens. */
+int store_remove(struct store *store)
+{
+    close_choice(store);
+    store->contents.history = (struct history){ 0 };
+    int result = catalog_save(store->catalog, &store->contents) ?: folder_clear(store->folder.text);
+    store_close(store);
+    return result;
+}
+
+const char *store_folder(const struct store *store)
+{
+    return store->folder.text;
 }
 
 const struct catalog_contents *store_contents(const struct store *store)
@@ -142,16 +156,31 @@ static int begin_step(struct store *store, enum step step)
     return 0;
 }
 
-int store_choose(struct store *store, const struct choice *choice, struct commit_record *chosen)
+struct holding store_offer(const struct store *store, const struct choice *choice)
+{
+    struct holding offer = choice_offer(choice, &store->contents.history);
+    offer.is_damaged = shards_count(shards_common(offer.shards, store->damage.shards)) > 0;
+    offer.shards = shards_minus(offer.shards, store->damage.shards);
+    return offer;
+}
+
+int store_choose(struct store *store, const struct commit_record *chosen,
+                 const struct portion *portion)
 {
     struct catalog_contents *next = &store->next;
+    struct snapshot *part = next->history.kept;
     close_choice(store);
+    store->portion = *portion;
     *next = store->contents;
-    TRY(choice_apply(choice, next, store->folder.text));
-    const struct snapshot *snapshot = history_newest(&next->history);
-    *chosen = snapshot->record;
-    TRY(image_open(&store->image, store->file, snapshot->directory));
-    TRY(directory_load(&store->directory, store->file, snapshot->directory));
+    next->run = chosen->run;
+    next->incarnation = chosen->chosen_in;
+    history_follow(&next->history, chosen);
+    part->held = portion->has;
+    if (!shards_count(part->held))
+        part->directory = (struct tree){ 0 }; /* which may itself be what is damaged */
+    TRY(image_open(&store->image, store->file, part));
+    store->directory.tree = part->directory;
+    TRY(directory_merge(&store->directory, &store->image.directory, &portion->kept));
     store->next_step = STEP_SETTLE;
     return 0;
 }
@@ -165,7 +194,8 @@ int store_settle(struct store *store)
 {
     TRY(begin_step(store, STEP_SETTLE));
     fault_reach(FAULT_RESTORING);
-    TRY(save(store, STEP_PREPARE));
+    TRY(save(store, STEP_DRAFT));
+    store->damage.shards = (struct shards){ 0 };
     fault_reach(FAULT_RESTORED);
     return 0;
 }
@@ -179,7 +209,8 @@ void store_drop(struct store *store, uint64_t owner)
 
 int store_prefetch(struct store *store, struct waker *waker)
 {
-    return prefetch_start(&store->prefetch, &store->image, waker);
+    struct shards shards = shards_common(store->portion.owned, store->portion.kept);
+    return prefetch_start(&store->prefetch, &store->image, &shards, waker);
 }
 
 int store_check(const struct store *store)
@@ -198,7 +229,7 @@ static size_t keep_pages(struct store *store)
     const struct history *history = &store->contents.history;
     size_t done = 0;
     pagefile_free_all(store->file);
-    while (done < history->count && directory_keep(store->file, history->kept[done].directory) == 0)
+    while (done < history->count && directory_keep(store->file, &history->kept[done]) == 0)
         done++;
     return done;
 }
@@ -207,7 +238,7 @@ int store_collect(struct store *store)
 {
     if (pagefile_pages_taken(store->file) < store->collect_at)
         return 0;
-    TRY(begin_step(store, STEP_PREPARE));
+    TRY(begin_step(store, STEP_DRAFT));
     for (size_t failed; (failed = keep_pages(store)) < store->contents.history.count;) {
         if (failed == 0 || error_code() != -EBADMSG)
             return error_code();
@@ -219,22 +250,32 @@ int store_collect(struct store *store)
     pagefile_shrink(store->file);
     uint64_t taken = pagefile_pages_taken(store->file);
     store->collect_at = taken + taken / GROWTH_SHARE + 1;
+    store->next_step = STEP_DRAFT;
+    return 0;
+}
+
+/* A second collection would take what the draft has written for free. */
+int store_draft(struct store *store, struct pagefile **file, struct directory **directory)
+{
+    if (store->next_step != STEP_PREPARE) {
+        TRY(store_collect(store));
+        TRY(begin_step(store, STEP_DRAFT));
+    }
+    *file = store->file;
+    *directory = &store->directory;
     store->next_step = STEP_PREPARE;
     return 0;
 }
 
-int store_prepare(struct store *store, struct snapshot_id id, struct pager *const *pagers,
-                  size_t pager_count)
+int store_prepare(struct store *store, const struct commit_record *record)
 {
-    TRY(store_collect(store));
     TRY(begin_step(store, STEP_PREPARE));
-    for (size_t i = 0; i < pager_count; i++)
-        TRY(write_frozen(pagers[i], store->file, &store->directory));
     TRY(directory_write(&store->directory, store->file));
     TRY(pagefile_sync(store->file));
 
-    store->next.history.prepared_id = id;
-    store->next.history.prepared = store->directory.tree;
+    store->next.history.prepared =
+        (struct snapshot){ *record, store->directory.tree, store->portion.held,
+                           (uint64_t)store->portion.node };
     fault_reach(FAULT_PREPARING);
     TRY(save(store, STEP_COMMIT));
     fault_reach(FAULT_PREPARED);
@@ -244,15 +285,31 @@ int store_prepare(struct store *store, struct snapshot_id id, struct pager *cons
 int store_commit(struct store *store, const struct commit_record *commit)
 {
     TRY(begin_step(store, STEP_COMMIT));
-    if (!snapshot_same(commit->id, store->next.history.prepared_id))
+    if (!snapshot_same(commit->id, store->next.history.prepared.record.id))
         return error_set(EPROTO, "%s: snapshot %lu is not the one that was prepared",
                          store->folder.text, commit->id.number);
     history_follow(&store->next.history, commit);
     store->next.failure = 0;
-    TRY(save(store, STEP_PREPARE));
+    TRY(save(store, STEP_DRAFT));
     fault_reach(FAULT_COMMITTED);
     if (store->dropped_after && !history_find(&store->contents.history, store->dropped_after))
         store->collect_at = store->dropped_after = 0;
+    return 0;
+}
+
+/* The image says which spaces were restored, and the newest snapshot where they are now. */
+int store_scrub(struct store *store)
+{
+    const struct directory *restored = &store->image.directory;
+    struct shards replicas = shards_minus(store->portion.kept, store->portion.owned);
+    for (uint64_t pages = 0; pages < SCRUB_PAGES && store->scrubbed < directory_count(restored);) {
+        struct space_name name = directory_entries(restored)[store->scrubbed++].name;
+        const struct directory_entry *entry = directory_find(&store->directory, name);
+        if (entry && shards_has(&replicas, name.group)) {
+            TRY(tree_check(store->file, &entry->tree));
+            pages += entry->tree.pages;
+        }
+    }
     return 0;
 }
 
@@ -263,9 +320,24 @@ int store_note_failure(struct store *store, int errnum)
     return save(store, STEP_NONE);
 }
 
+/* Either part may be chosen next, and they share most pages. */
+bool store_find_damage(struct store *store)
+{
+    int known = shards_count(store->damage.shards);
+    prefetch_close(&store->prefetch);
+    damage_find(&store->damage, store->file, history_newest(&store->next.history));
+    damage_find(&store->damage, store->file, &store->next.history.prepared);
+    return shards_count(store->damage.shards) > known;
+}
+
+const char *store_damage(const struct store *store)
+{
+    return store->damage.first.message;
+}
+
 uint64_t store_state_bytes(const struct store *store)
 {
-    return directory_pages(&store->directory) * PAGE_BYTES;
+    return directory_pages(&store->directory, &store->portion.owned) * PAGE_BYTES;
 }
 
 uint64_t store_bytes_written(const struct store *store)

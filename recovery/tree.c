@@ -59,6 +59,33 @@ int tree_list(const struct pagefile *file, const struct tree *tree, struct page_
     return tree->pages ? list(file, tree->root, tree->height, refs, tree->pages) : 0;
 }
 
+int tree_find(const struct pagefile *file, const struct tree *tree, uint32_t page,
+              struct page_ref *ref)
+{
+    *ref = page < tree->pages ? tree->root : (struct page_ref){ 0 };
+    for (uint32_t height = tree->height; ref->place && height-- > 0;) {
+        struct page_ref node[TREE_FANOUT];
+        TRY(pagefile_read(file, *ref, node));
+        *ref = node[page / tree_span(height) % TREE_FANOUT];
+    }
+    return 0;
+}
+
+static int check(const struct pagefile *file, struct page_ref ref, uint32_t height)
+{
+    struct page_ref node[TREE_FANOUT];
+    TRY(pagefile_read(file, ref, node));
+    for (int i = 0; height > 0 && i < TREE_FANOUT; i++)
+        if (node[i].place)
+            TRY(check(file, node[i], height - 1));
+    return 0;
+}
+
+int tree_check(const struct pagefile *file, const struct tree *tree)
+{
+    return check(file, tree->root, tree->height);
+}
+
 static int keep(struct pagefile *file, struct page_ref ref, uint32_t height)
 {
     /* Snapshots share whole subtrees, and one that is kept already has been gone through. */

@@ -33,5 +33,12 @@ int tree_update(struct pagefile *file, struct tree *tree, const struct tree_leaf
 /* Fills `refs`, of tree->pages zeroed entries. */
 int tree_list(const struct pagefile *file, const struct tree *tree, struct page_ref *refs);
 
+/* One of them, which may be beyond the end. */
+int tree_find(const struct pagefile *file, const struct tree *tree, uint32_t page,
+              struct page_ref *ref);
+
+/* Reads every node and leaf. */
+int tree_check(const struct pagefile *file, const struct tree *tree);
+
 /* Calls pagefile_keep() for every node and leaf. */
 int tree_keep(struct pagefile *file, const struct tree *tree);

@@ -4,74 +4,83 @@
 
 #include "base/sort.h"
 
-/* Arrays with an item for each frozen page. The values of keyed items index the pager's list. */
-struct writer {
-    const struct change *changes;
-    size_t count;
-    struct keyed *order, *spare;
-    struct page_ref *refs; /* as the pager's list */
-    struct tree_leaf *leaves;
-};
+/* Room to sort `count` items: twice as many. The values of the items index a list of changes. */
+static struct keyed *new_order(size_t count)
+{
+    return malloc((2 * count + 1) * sizeof(struct keyed));
+}
 
 /* By address, which memory delivers twice as fast as the order of first change. */
-static int write_pages(struct writer *self, struct pager *pager, struct pagefile *file)
+static int write_pages(struct pager *pager, struct pagefile *file, struct copier *copier,
+                       struct keyed *order, struct page_ref *all_refs)
 {
-    for (size_t i = 0; i < self->count; i++)
-        self->order[i] = (struct keyed){ (uintptr_t)self->changes[i].frame, i };
-    const struct keyed *sorted = sort_keyed(self->order, self->spare, self->count);
-    for (size_t at = 0; at < self->count; at += PAGE_BATCH) {
-        size_t count = MIN(self->count - at, PAGE_BATCH);
+    const struct changes *frozen = &pager->frozen;
+    size_t total = frozen->count;
+    for (size_t i = 0; i < total; i++)
+        order[i] = (struct keyed){ (uintptr_t)frozen->list[i].frame, i };
+    const struct keyed *sorted = sort_keyed(order, order + total, total);
+    for (size_t at = 0; at < total; at += PAGE_BATCH) {
+        size_t count = MIN(total - at, PAGE_BATCH);
         const char *frames[PAGE_BATCH];
         struct page_ref refs[PAGE_BATCH];
         for (size_t i = 0; i < count; i++)
             frames[i] = (const char *)sorted[at + i].key;
         TRY(pagefile_write_batch(file, frames, refs, count));
+        for (size_t i = 0; copier && i < count; i++)
+            TRY(copier->copy(copier, &frozen->list[sorted[at + i].value], refs[i].checksum));
         pager_saved(pager, frames[count - 1]);
         for (size_t i = 0; i < count; i++)
-            self->refs[sorted[at + i].value] = refs[i];
+            all_refs[sorted[at + i].value] = refs[i];
     }
     pager_saved_all(pager);
     return 0;
 }
 
-static int update_tables(struct writer *self, struct pagefile *file, struct directory *directory)
+/* `sorted` is by space and page. */
+static int update_tables(struct pagefile *file, struct directory *directory,
+                         const struct change *changes, const struct keyed *sorted,
+                         const struct tree_leaf *leaves, size_t count)
 {
-    for (size_t i = 0; i < self->count; i++)
-        self->order[i] =
-            (struct keyed){ (uint64_t)self->changes[i].ordinal << 32 | self->changes[i].page, i };
-    const struct keyed *sorted = sort_keyed(self->order, self->spare, self->count);
-    for (size_t from = 0, to = 0; from < self->count; from = to) {
-        for (; to < self->count && sorted[to].key >> 32 == sorted[from].key >> 32; to++)
-            self->leaves[to - from] =
-                (struct tree_leaf){ (uint32_t)sorted[to].key, self->refs[sorted[to].value] };
-        struct directory_entry *entry =
-            directory_add(directory, self->changes[sorted[from].value].space);
+    for (size_t from = 0, to = 0; from < count; from = to) {
+        while (to < count && sorted[to].key >> 32 == sorted[from].key >> 32)
+            to++;
+        struct directory_entry *entry = directory_add(directory, changes[sorted[from].value].space);
         if (!entry)
             return error_code();
-        TRY(tree_update(file, &entry->tree, self->leaves, to - from));
+        TRY(tree_update(file, &entry->tree, leaves + from, to - from));
     }
     return 0;
 }
 
-int write_frozen(struct pager *pager, struct pagefile *file, struct directory *directory)
+int write_tables(struct pagefile *file, struct directory *directory, const struct change *changes,
+                 const struct page_ref *refs, size_t count)
+{
+    struct keyed *order = new_order(count);
+    struct tree_leaf *leaves = malloc((count + 1) * sizeof *leaves);
+    int result = order && leaves ? 0 : error_no_memory();
+    if (result == 0) {
+        for (size_t i = 0; i < count; i++)
+            order[i] = (struct keyed){ (uint64_t)changes[i].ordinal << 32 | changes[i].page, i };
+        const struct keyed *sorted = sort_keyed(order, order + count, count);
+        for (size_t i = 0; i < count; i++)
+            leaves[i] = (struct tree_leaf){ (uint32_t)sorted[i].key, refs[sorted[i].value] };
+        result = update_tables(file, directory, changes, sorted, leaves, count);
+    }
+    free(order);
+    free(leaves);
+    return result;
+}
+
+int write_frozen(struct pager *pager, struct pagefile *file, struct directory *directory,
+                 struct copier *copier)
 {
     size_t count = pager->frozen.count;
-    struct writer self = {
-        .changes = pager->frozen.list,
-        .count = count,
-        .order = malloc((count + 1) * sizeof *self.order),
-        .spare = malloc((count + 1) * sizeof *self.spare),
-        .refs = malloc((count + 1) * sizeof *self.refs),
-        .leaves = malloc((count + 1) * sizeof *self.leaves),
-    };
-    int result = self.order && self.spare && self.refs && self.leaves
-                     ? write_pages(&self, pager, file)
-                     : error_no_memory();
+    struct keyed *order = new_order(count);
+    struct page_ref *refs = malloc((count + 1) * sizeof *refs);
+    int result = order && refs ? write_pages(pager, file, copier, order, refs) : error_no_memory();
+    free(order);
     if (result == 0)
-        result = update_tables(&self, file, directory);
-    free(self.order);
-    free(self.spare);
-    free(self.refs);
-    free(self.leaves);
+        result = write_tables(file, directory, pager->frozen.list, refs, count);
+    free(refs);
     return result;
 }

@@ -26,7 +26,7 @@ static int compile(struct job *job, int self)
 {
     struct path folder;
     if (job->state)
-        TRY(member_folder(&folder, job->state, self));
+        TRY(member_folder(&folder, job, self));
     struct buffer code = { 0 };
     int result = generate(job->pipelines, job->printed, &code);
     if (result == 0)
@@ -45,27 +45,39 @@ static int run_member(const struct job *job, int self, struct outcome *outcome)
     return result;
 }
 
-static int run(struct job *job, const struct weir_options *options, struct outcome *outcome)
+enum { ALL_NODES = MESH_NODES_MAX };
+
+/* Returns this process's node; or ALL_NODES, if they are on this host. */
+static int form_cluster(struct job *job, const struct weir_options *options)
 {
-    int self = 0;
-    TRY(settings_apply(job, options));
     if (options->cluster) {
         TRY(cluster_read(&job->cluster, options->cluster));
-        TRY(self = cluster_find(&job->cluster, options->node));
-    } else if (!options->nodes && slurm_has_peers()) {
-        TRY(self = slurm_form_cluster(job, !options->workers));
+        return cluster_find(&job->cluster, options->node);
     }
+    if (!options->nodes && slurm_has_peers())
+        return slurm_form_cluster(job, !options->workers);
+    TRY(cluster_make_local(&job->cluster, MAX(options->nodes, 1), job->state));
+    return ALL_NODES;
+}
+
+static int run(struct job *job, const struct weir_options *options, struct outcome *outcome)
+{
+    int node;
+    TRY(settings_apply(job, options));
+    TRY(node = form_cluster(job, options));
+    bool is_local = node == ALL_NODES;
+    int self = is_local ? 0 : node;
+    TRY(settings_fit_cluster(job, options, is_local));
     if (compile(job, self) < 0)
         return job_must_stop(job) ? 0 : error_code(); /* Ctrl-C reaches the compiler too */
-    if (options->dry_run && options->nodes)
-        return dry_run(job, 0, options->nodes - 1, options->nodes);
     if (options->dry_run)
-        return dry_run(job, self, self, job->cluster.count);
+        return dry_run(job, is_local ? -1 : self);
     if (!options->no_pin)
         pinning_open(&job->pinning, job->workers * MAX(options->nodes, 1),
-                     *job->cluster.nodes[self].address ? job->cluster.nodes[self].address : NULL);
-    return options->nodes ? supervise(job, options->nodes, outcome)
-                          : run_member(job, self, outcome);
+                     is_local ? NULL : job->cluster.nodes[self].address);
+    if (is_local && (options->nodes || job->cluster.leavers))
+        return supervise(job, outcome);
+    return run_member(job, self, outcome);
 }
 
 static double ms_since_start(int64_t at)
@@ -87,11 +99,13 @@ static struct weir_report summarise(const struct job *job, const struct outcome 
         .snapshots = job->state ? outcome->last.id.number - outcome->first.id.number : 0,
         .snapshot_bytes = outcome_total(outcome, TOTAL_SNAPSHOT_BYTES),
         .restored_snapshot = outcome->first.id.number,
-        .recoveries = outcome->last_incarnation - outcome->first_incarnation,
+        .recoveries = outcome->last_incarnation - outcome->first_incarnation - outcome->handovers,
         .compile_ms = (double)job->program.compile_time / NS_PER_MS,
         .longest_pause_ms = (double)outcome->longest_pause / NS_PER_MS,
         .first_row_ms = ms_since_start(outcome->first_row_at),
         .prefetch_ms = ms_since_start(outcome->prefetched_at),
+        .rebuilt_ms = ms_since_start(outcome->rebuilt_at),
+        .degraded = outcome->is_degraded,
     };
     memcpy(report.transport, outcome->transport, sizeof report.transport);
     return report;
@@ -103,6 +117,8 @@ static void announce(const struct job *job, const struct outcome *outcome,
     if (report->rows_late)
         notice(&job->notices, "%" PRIu64 " of %" PRIu64 " rows came too late for their windows",
                report->rows_late, report->rows_in);
+    if (outcome->has_left)
+        return;
     if (outcome->first.ending == ENDING_FINISHED)
         notice(&job->notices, "this job has already finished; to run it afresh, remove %s",
                job->state);

@@ -98,3 +98,27 @@ int settings_apply(struct job *job, const struct weir_options *options)
     TRY(read_knob("WEIR_CHUNK_BYTES", 1, &job->chunk_bytes));
     return read_knob("WEIR_RING_BYTES", CHANNEL_BYTES_MIN, &job->ring_bytes);
 }
+
+/* Every local node would read the same files as its own. */
+static int refuse_node_local(const struct pipelines *pipelines)
+{
+    for (int i = 0; i < pipelines->count; i++) {
+        const struct node *head = pipelines->list[i].head;
+        if (head->kind == NODE_SCAN && table_is_node_local(head->table))
+            return error_set(EINVAL,
+                             "%s: 'source.node-local' is for the hosts of a --cluster, and cannot "
+                             "be used with --nodes",
+                             head->table->place);
+    }
+    return 0;
+}
+
+int settings_fit_cluster(struct job *job, const struct weir_options *options, bool is_local)
+{
+    int others = cluster_size(&job->cluster) - 1;
+    if (options->replicas < WEIR_NO_REPLICAS || options->replicas > others)
+        return error_set(EINVAL, "--replicas is from 0 to %d here: each is on another node",
+                         others);
+    job->replicas = options->replicas ? MAX(options->replicas, 0) : MIN(others, 1);
+    return is_local && others ? refuse_node_local(job->pipelines) : 0;
+}

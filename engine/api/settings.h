@@ -5,3 +5,6 @@
 
 /* Checks the options, and sets from them all of `job` but its pipelines, program and nodes. */
 int settings_apply(struct job *job, const struct weir_options *options);
+
+/* Once the job has its nodes, which may all be on this host. */
+int settings_fit_cluster(struct job *job, const struct weir_options *options, bool is_local);

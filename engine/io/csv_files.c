@@ -118,7 +118,7 @@ static int open_partition(struct source *source, struct partition *partition, co
     struct input input = { source, partition, &partition->stamped, .path = path };
     uint64_t address = source_slot(source, partition) * sizeof input.last;
     space_load(&source->sightings, address, &input.last, sizeof input.last);
-    TRY(pager_check(source->config.pager));
+    TRY(pager_check(source->sightings.pager));
     if (input.last.kind == SIGHTING_NONE)
         input.last.size = partition->size;
 

@@ -1,33 +1,31 @@
 /*
  * The filesystem connector as a sink. Between two barriers each worker writes a file of its own,
  * under a name that starts with a dot. The snapshot records the name and length of the synced file,
- * and only once that is committed does the dot come off. A restart repeats that step, and deletes
- * the files that no committed snapshot knows.
+ * and only once that is committed does the dot come off. A restart repeats that step, from
+ * its backlog.
  *
  * The coordinator makes these calls, and only a tail belongs to a worker.
  */
 #pragma once
 
 #include "engine/plan/table.h"
+#include "engine/runtime/ledger.h"
 #include "engine/runtime/stage.h"
-#include "state/pager.h"
 
 struct file_sink;
 
 struct file_sink_config {
     const char *folder;
     enum file_format format;
-    uint64_t name;                  /* of its state */
-    struct pager *pager;            /* the coordinator's */
-    uint64_t writer;                /* tells this node's state folder from all others */
-    uint64_t incarnation, snapshot; /* the number of the restored one */
+    uint64_t name; /* of its state */
+    struct ledger *ledger;
     int worker_count;
 };
 
 /* Changes nothing on disk. */
 struct file_sink *file_sink_open(const struct file_sink_config *config);
-/* Once the restored snapshot is settled on: publishes what it had left, and deletes the rest. */
-int file_sink_recover(struct file_sink *sink);
+/* Once the backlog is cleared: makes the folder, and deletes what this node has left in it. */
+int file_sink_begin(struct file_sink *sink);
 /* After its tails. */
 void file_sink_close(struct file_sink *sink);
 

@@ -1,13 +1,8 @@
 /* One worker's end of a file sink. It writes one buffer while the pipeline fills the next. */
 #pragma once
 
+#include "engine/io/staged.h"
 #include "engine/runtime/stage.h"
-
-/* Stored format. */
-struct staged_file {
-    uint64_t length; /* 0 for no file */
-    char name[88];   /* with its dot */
-};
 
 /* A file is FOLDER/PREFIX INCARNATION-SNAPSHOT-WORKER.EXTENSION, by the snapshot that commits it.
  */

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "engine/io/claims.h"
+#include "engine/io/takeover.h"
 
 static struct partition **owned_partitions(const struct source *source, size_t *count)
 {
@@ -14,7 +15,7 @@ static struct partition **owned_partitions(const struct source *source, size_t *
 
 uint64_t source_slot(const struct source *source, const struct partition *partition)
 {
-    return partition->number / (uint64_t)source->config.node_count;
+    return partition->number / source->dealt_among;
 }
 
 /* Stored format: a position for each partition of this node. Zeros are the start. */
@@ -36,7 +37,7 @@ int source_add(struct source *source, uint64_t size, struct partition **own)
     *own = NULL;
     source->digest = hash_step(source->digest + 1, size);
     source->size_everywhere += (double)size;
-    if (number % (uint64_t)config->node_count != (uint64_t)config->self)
+    if (number % source->dealt_among != source->seat_among)
         return 0;
     source->size_here += (double)size;
 
@@ -47,7 +48,7 @@ int source_add(struct source *source, uint64_t size, struct partition **own)
     partition->size = size;
     struct position stored;
     space_load(&source->positions, position_address(source, partition), &stored, sizeof stored);
-    TRY(pager_check(config->pager));
+    TRY(pager_check(&config->ledger->pager));
     partition->stamped = flip_watermark(stored);
     if (!stored.finished)
         buffer_append(&source->owned, &partition, sizeof partition);
@@ -73,8 +74,18 @@ void source_save(struct source *source)
 static int fill(struct source *source)
 {
     const struct source_config *config = &source->config;
+    const struct origin *origin = config->ledger->origin;
+    bool is_local = table_is_node_local(config->table);
+    source->dealt_among = is_local ? 1 : origin->roster->count;
+    source->seat_among = is_local ? 0 : (uint64_t)config->ledger->self;
+    if (origin->has_moved)
+        TRY(source_take_over(source));
     TRY(source->ops->list(source));
-    TRY(pager_check(config->pager));
+    if (is_local) { /* the others' files are unknown, and are taken to be as large */
+        source->digest = 0;
+        source->size_everywhere *= origin->roster->count;
+    }
+    TRY(pager_check(&config->ledger->pager));
     size_t count;
     struct partition **partitions = owned_partitions(source, &count);
     source->seats = ARENA_NEW(&source->arena, struct seat, config->worker_count);
@@ -98,12 +109,9 @@ struct source *source_open(const struct source_config *config)
     source->ops =
         config->table->connector == CONNECTOR_DATAGEN ? &datagen_connector : &csv_connector;
     pthread_mutex_init(&source->lock, NULL);
-    space_open(&source->positions, config->pager,
-               (struct space_name){ config->name, 0, PART_POSITIONS });
-    space_open(&source->listing, config->pager,
-               (struct space_name){ config->name, 0, PART_LISTING });
-    space_open(&source->sightings, config->pager,
-               (struct space_name){ config->name, 0, PART_SIGHTINGS });
+    ledger_space(config->ledger, &source->positions, config->name, PART_POSITIONS);
+    ledger_space(config->ledger, &source->listing, config->name, PART_LISTING);
+    ledger_space(config->ledger, &source->sightings, config->name, PART_SIGHTINGS);
     if (fill(source) < 0) {
         source_close(source);
         return NULL;

@@ -19,8 +19,8 @@
 #include "base/notice.h"
 #include "base/waker.h"
 #include "engine/plan/table.h"
+#include "engine/runtime/ledger.h"
 #include "engine/runtime/stage.h"
-#include "state/space.h"
 
 /* Stored format. Offsets and sizes are in the connector's unit: bytes of a file, rows of datagen.
  */
@@ -66,10 +66,9 @@ struct seat {
 
 struct source_config {
     const struct table *table;
-    uint64_t name;       /* of its state */
-    struct pager *pager; /* the coordinator's */
+    uint64_t name; /* of its state */
+    struct ledger *ledger;
     struct waker *coordinator;
-    int node_count, self;
     int worker_count;
     double rate; /* rows a second, over all nodes; 0 for no limit */
     size_t chunk_bytes;
@@ -85,9 +84,10 @@ struct source {
     const struct connector_ops *ops;
     struct arena arena; /* the connector's too */
     struct space positions, listing, sightings;
-    struct buffer owned;      /* pointers to this node's unfinished partitions */
-    uint64_t partition_count; /* on all nodes */
-    uint64_t digest;          /* of them all */
+    uint64_t dealt_among, seat_among; /* the nodes that share the partitions, and which this is */
+    struct buffer owned;              /* pointers to this node's unfinished partitions */
+    uint64_t partition_count;         /* on all nodes */
+    uint64_t digest;                  /* of them all */
     uint64_t chunk_length;
     double size_here, size_everywhere;
     struct seat *seats;

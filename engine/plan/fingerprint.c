@@ -86,6 +86,8 @@ static void add_file(uint64_t *hash, const struct file_options *file)
     add(hash, (uint8_t)file->quote);
     add_text(hash, file->null_literal);
     add(hash, file->header);
+    if (file->node_local)
+        add(hash, 1);
 }
 
 static void add_datagen(uint64_t *hash, const struct datagen_options *datagen, int field_count)

@@ -34,6 +34,7 @@ struct file_options {
     char quote;               /* csv.quote-character; 0 under csv.disable-quote-character */
     const char *null_literal; /* csv.null-literal, or NULL */
     enum csv_header header;   /* csv.header: auto, true or false */
+    bool node_local;          /* source.node-local: each node reads the files that it has there */
 };
 
 /* How datagen fills one physical column. Defaults are filled in. */
@@ -72,3 +73,8 @@ struct table {
         const char *print_identifier; /* or NULL */
     };
 };
+
+static inline bool table_is_node_local(const struct table *table)
+{
+    return table->connector == CONNECTOR_FILESYSTEM && table->file.node_local;
+}

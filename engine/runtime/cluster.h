@@ -33,5 +33,20 @@ void cluster_close(struct cluster *cluster);
 /* Replaces the nodes with those of a file. A mistake in it is EINVAL. */
 int cluster_read(struct cluster *cluster, const char *path);
 
+/*
+ * Replaces the nodes with `count` on this host, which have no addresses yet. Every other node that
+ * has pages under `state`, which may be NULL, is added as one that is leaving.
+ */
+int cluster_make_local(struct cluster *cluster, int count, const char *state);
+
+/* For a fresh start, which would repeat their output: fails if there is any such other node. */
+int cluster_refuse_strangers(const struct cluster *cluster, const char *state);
+
+/* The nodes that do the work, while none is lost. */
+static inline int cluster_size(const struct cluster *cluster)
+{
+    return cluster->count - nodes_count(cluster->standbys | cluster->leavers);
+}
+
 /* The number of the node called `name`; for NULL, of the one called as this host is. */
 int cluster_find(const struct cluster *cluster, const char *name);

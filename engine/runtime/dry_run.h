@@ -1,11 +1,7 @@
-/* --dry-run: all of a start that changes nothing. It can be tried on the folder of a running job.
- */
+/* Tries a job on its state folders as a start would, and prints which state would survive. */
 #pragma once
 
 #include "engine/runtime/job.h"
 
-/*
- * Prints what would become of each operator's state on nodes `first` to `last` of `node_count`, and
- * fails as their start would.
- */
-int dry_run(const struct job *job, int first, int last, int node_count);
+/* Nothing in the folders changes. `self` is the one node whose folder is at hand, or -1 for all. */
+int dry_run(const struct job *job, int self);

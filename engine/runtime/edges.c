@@ -75,7 +75,8 @@ static int start_mesh(struct wiring *w, struct mesh *mesh, struct channel_spec *
     return result;
 }
 
-static int wire(struct wiring *w, const struct pipelines *pipelines, struct mesh *mesh)
+static int wire(struct wiring *w, const struct pipelines *pipelines, struct mesh *mesh,
+                struct replicas *replicas)
 {
     for (int i = 0; i < pipelines->count; i++) {
         if (pipelines->list[i].tail->kind == NODE_AGGREGATE)
@@ -83,10 +84,15 @@ static int wire(struct wiring *w, const struct pipelines *pipelines, struct mesh
         else if (pipeline_prints(&pipelines->list[i]))
             TRY(add_edge(w, i, 1));
     }
+    size_t count = w->specs.length / sizeof(struct channel_spec);
+    if (replicas)
+        buffer_append(&w->specs, replicas->specs, replicas->spec_count * sizeof *replicas->specs);
+    TRY(buffer_check(&w->specs));
     struct channel_spec *specs = (struct channel_spec *)w->specs.data;
     const struct ends *ends = (const struct ends *)w->ends.data;
-    size_t count = w->specs.length / sizeof *specs;
-    TRY(start_mesh(w, mesh, specs, count));
+    TRY(start_mesh(w, mesh, specs, w->specs.length / sizeof *specs));
+    for (size_t i = 0; replicas && i < replicas->spec_count; i++)
+        replicas->specs[i].channel = specs[count + i].channel;
     for (size_t i = 0; i < count; i++) {
         if (ends[i].sender)
             *ends[i].sender = specs[i].channel;
@@ -97,17 +103,17 @@ static int wire(struct wiring *w, const struct pipelines *pipelines, struct mesh
 }
 
 int edges_open(struct edges *edges, const struct job *job, const struct topology *topology,
-               struct worker *workers, struct mesh *mesh)
+               struct worker *workers, struct mesh *mesh, struct replicas *replicas)
 {
     *edges = (struct edges){ .local_workers = job->workers };
-    edges->out = ARENA_NEW(&edges->arena, struct lanes, job->pipelines->count * job->workers);
-    edges->in = ARENA_NEW(&edges->arena, struct lanes, job->pipelines->count * job->workers);
+    edges->out = ARENA_NEW(&edges->arena, struct lanes, job->pipelines->count * job->workers + 1);
+    edges->in = ARENA_NEW(&edges->arena, struct lanes, job->pipelines->count * job->workers + 1);
     if (!edges->out || !edges->in)
         return error_code();
     struct wiring w = { edges, topology, workers, &job->pinning,
                         .ring_bytes =
                             job->ring_bytes ?: choose_ring_bytes(topology_workers(topology)) };
-    int result = wire(&w, job->pipelines, mesh);
+    int result = wire(&w, job->pipelines, mesh, replicas);
     buffer_free(&w.specs);
     buffer_free(&w.ends);
     return result;

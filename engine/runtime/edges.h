@@ -7,6 +7,7 @@
 #include "engine/runtime/job.h"
 #include "engine/runtime/topology.h"
 #include "engine/runtime/worker.h"
+#include "recovery/replicas.h"
 
 struct edges {
     struct arena arena;
@@ -14,9 +15,9 @@ struct edges {
     struct lanes *out, *in; /* by pipeline, then by this node's worker */
 };
 
-/* Makes the channels, and starts the mesh. */
+/* Makes the channels, and starts the mesh with those of `replicas`, if any, as well. */
 int edges_open(struct edges *edges, const struct job *job, const struct topology *topology,
-               struct worker *workers, struct mesh *mesh);
+               struct worker *workers, struct mesh *mesh, struct replicas *replicas);
 void edges_close(struct edges *edges);
 
 /* A worker's ends of the edge that leaves a pipeline. */

@@ -15,11 +15,11 @@ static int count_printers(const struct pipelines *pipelines)
     return count;
 }
 
-int graph_connect(struct graph *graph, struct mesh *mesh)
+int graph_connect(struct graph *graph, struct mesh *mesh, struct replicas *replicas)
 {
     const struct job *job = graph->job;
-    graph->workers =
-        aligned_alloc(_Alignof(struct worker), (size_t)job->workers * sizeof *graph->workers);
+    graph->workers = aligned_alloc(_Alignof(struct worker),
+                                   (size_t)MAX(job->workers, 1) * sizeof *graph->workers);
     if (!graph->workers)
         return error_no_memory();
     for (int i = 0; i < job->workers; i++) {
@@ -30,7 +30,7 @@ int graph_connect(struct graph *graph, struct mesh *mesh)
         graph->workers[i].warm_at = job->warm_at;
         graph->workers[i].cpu = pinning_cpu(&job->pinning, i);
     }
-    return edges_open(&graph->edges, job, &graph->topology, graph->workers, mesh);
+    return edges_open(&graph->edges, job, &graph->topology, graph->workers, mesh, replicas);
 }
 
 /* The name of the state of a pipeline's head (0) or tail (1). */
@@ -49,10 +49,8 @@ static int open_source(struct graph *graph, int index)
     graph->sources[index] = source_open(&(struct source_config){
         .table = pipeline->head->table,
         .name = owner_of(graph, index, 0),
-        .pager = &graph->ledger,
+        .ledger = &graph->ledger,
         .coordinator = graph->coordinator,
-        .node_count = graph->topology.node_count,
-        .self = graph->topology.self,
         .worker_count = job->workers,
         .rate = job->rate / MAX(source_count, 1),
         .chunk_bytes = job->chunk_bytes,
@@ -69,10 +67,7 @@ static int open_sink(struct graph *graph, int index)
         .folder = file->path,
         .format = file->format,
         .name = owner_of(graph, index, 1),
-        .pager = &graph->ledger,
-        .writer = graph->origin.writer,
-        .incarnation = graph->origin.incarnation,
-        .snapshot = graph->origin.record.id.number,
+        .ledger = &graph->ledger,
         .worker_count = graph->job->workers,
     });
     return graph->sinks[index] ? 0 : error_code();
@@ -87,7 +82,7 @@ static struct aggregation aggregation_of(struct graph *graph, int index)
         .name = owner_of(graph, index, 1),
         .code = &graph->job->program.pipelines[index].accumulator,
         .topology = &graph->topology,
-        .archive = graph->ledger.archive,
+        .archive = graph->origin.archive,
         .account = &graph->budget.accounts[manifest_index(pipelines, index) + 1],
     };
 }
@@ -150,10 +145,8 @@ int graph_restore(struct graph *graph, const struct origin *origin)
     if (!graph->sources || !graph->sinks)
         return error_no_memory();
     graph->origin = *origin;
-    pager_open(&graph->ledger, origin->image ? &origin->image->archive : NULL);
-    graph->has_ledger = true;
     TRY(graph_inherit(graph));
-    for (int i = 0; i < pipelines->count; i++) {
+    for (int i = 0; !ledger_is_leaving(&graph->ledger) && i < pipelines->count; i++) {
         const struct node *tail = pipelines->list[i].tail;
         if (pipelines->list[i].head->kind == NODE_SCAN)
             TRY(open_source(graph, i));
@@ -184,15 +177,14 @@ void graph_close(struct graph *graph)
 {
     for (int i = 0; i < graph->worker_count; i++)
         worker_close(&graph->workers[i]);
-    for (int i = 0; graph->has_ledger && i < graph->job->pipelines->count; i++) {
+    for (int i = 0; graph->ledger.origin && i < graph->job->pipelines->count; i++) {
         source_close(graph->sources[i]);
         file_sink_close(graph->sinks[i]);
     }
-    graph_close_retired(graph);
+    backlog_free(&graph->backlog);
     space_close(&graph->manifest);
     heirs_free(&graph->heirs);
-    if (graph->has_ledger)
-        pager_close(&graph->ledger);
+    ledger_close(&graph->ledger);
     edges_close(&graph->edges);
     free(graph->workers);
     free(graph->sources);
@@ -212,7 +204,7 @@ uint64_t graph_inputs(const struct graph *graph)
     uint64_t hash = 0;
     for (int i = 0; i < graph->job->pipelines->count; i++)
         if (graph->sources[i])
-            hash = hash_step(hash, graph->sources[i]->digest);
+            hash = hash_step(hash, graph->sources[i]->digest) | 1;
     return hash;
 }
 

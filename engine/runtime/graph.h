@@ -8,17 +8,10 @@
 #include "base/files.h"
 #include "engine/io/file_sink.h"
 #include "engine/io/source.h"
+#include "engine/runtime/backlog.h"
 #include "engine/runtime/edges.h"
 #include "engine/runtime/heirs.h"
-#include "recovery/store.h"
-
-/* What a graph starts from. */
-struct origin {
-    struct image *image; /* or NULL */
-    struct commit_record record;
-    uint64_t writer, incarnation; /* for the names of output files */
-    int failure;                  /* the errno that ended the last run, or 0 */
-};
+#include "recovery/replicas.h"
 
 /* A zeroed graph can be closed. */
 struct graph {
@@ -33,19 +26,18 @@ struct graph {
     struct edges edges;
     struct source **sources;  /* by pipeline, or NULL */
     struct file_sink **sinks; /* the same */
-    struct pager ledger;      /* the state of both, and the manifest */
-    bool has_ledger;
+    struct ledger ledger;     /* the state of both, and the manifest */
     uint64_t cuts;
 
     struct origin origin;
     struct space manifest;
     struct heirs heirs;
-    struct file_sink **retired; /* by entry of the old manifest, or NULL */
-    struct budget budget;       /* an account for each entry of the manifest */
+    struct backlog backlog;
+    struct budget budget; /* an account for each entry of the manifest */
 };
 
-/* Set the first five fields. Opens the workers and their channels. */
-int graph_connect(struct graph *graph, struct mesh *mesh);
+/* Set the first five fields. Opens the workers, and starts the mesh. `replicas` may be NULL. */
+int graph_connect(struct graph *graph, struct mesh *mesh, struct replicas *replicas);
 
 /* Builds the stages on a snapshot, or refuses it. Changes nothing on disk. */
 int graph_restore(struct graph *graph, const struct origin *origin);
@@ -53,7 +45,6 @@ int graph_restore(struct graph *graph, const struct origin *origin);
 int graph_inherit(struct graph *graph);
 /* Once the snapshot is settled on: puts the output in order, and drops the state with no heir. */
 int graph_settle(struct graph *graph, struct store *store);
-void graph_close_retired(struct graph *graph);
 
 int graph_start(struct graph *graph);
 /* Stops the workers wherever they are. The mesh is closed after this, and before graph_close(). */
@@ -62,7 +53,7 @@ void graph_close(struct graph *graph);
 
 /* Fails if a worker has. */
 int graph_check(const struct graph *graph);
-/* A hash of the partitions of all nodes. */
+/* A hash of the partitions of all nodes; 0 on a node that is leaving. */
 uint64_t graph_inputs(const struct graph *graph);
 bool graph_is_drained(const struct graph *graph);
 /* When a row was first processed, or 0. */
@@ -72,7 +63,8 @@ int64_t graph_longest_pause(const struct graph *graph);
 /* A snapshot: cut, wait for the barriers to pass, prepare, and once it is committed publish. */
 void graph_cut(struct graph *graph, bool last);
 bool graph_barriers_passed(const struct graph *graph);
-int graph_prepare(struct graph *graph, struct store *store, struct snapshot_id id);
+int graph_prepare(struct graph *graph, struct replicas *replicas,
+                  const struct commit_record *record);
 struct row_counts graph_counts_at_cut(const struct graph *graph);
 int graph_publish(struct graph *graph);
 

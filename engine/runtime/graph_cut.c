@@ -20,7 +20,7 @@ bool graph_barriers_passed(const struct graph *graph)
 
 static void list_pagers(struct graph *graph, struct buffer *list)
 {
-    struct pager *ledger = &graph->ledger;
+    struct pager *ledger = &graph->ledger.pager;
     buffer_append(list, &ledger, sizeof ledger);
     for (int i = 0; i < graph->worker_count; i++) {
         for (int s = 0; s < graph->workers[i].stage_count; s++) {
@@ -31,19 +31,21 @@ static void list_pagers(struct graph *graph, struct buffer *list)
     }
 }
 
-static int write_pagers(struct store *store, struct snapshot_id id, const struct buffer *list)
+static int write_pagers(struct replicas *replicas, const struct commit_record *record,
+                        const struct buffer *list)
 {
     struct pager *const *pagers = (struct pager *const *)list->data;
     size_t count = list->length / sizeof *pagers;
     TRY(buffer_check(list));
-    if (store)
-        return store_prepare(store, id, pagers, count);
+    if (replicas)
+        return replicas_prepare(replicas, record, pagers, count);
     for (size_t i = 0; i < count; i++)
         pager_saved_all(pagers[i]);
     return 0;
 }
 
-int graph_prepare(struct graph *graph, struct store *store, struct snapshot_id id)
+int graph_prepare(struct graph *graph, struct replicas *replicas,
+                  const struct commit_record *record)
 {
     for (int i = 0; i < graph->job->pipelines->count; i++) {
         if (graph->sources[i])
@@ -51,10 +53,10 @@ int graph_prepare(struct graph *graph, struct store *store, struct snapshot_id i
         if (graph->sinks[i])
             TRY(file_sink_prepare(graph->sinks[i]));
     }
-    TRY(pager_freeze(&graph->ledger));
+    TRY(pager_freeze(&graph->ledger.pager));
     struct buffer pagers = { 0 };
     list_pagers(graph, &pagers);
-    int result = write_pagers(store, id, &pagers);
+    int result = write_pagers(replicas, record, &pagers);
     buffer_free(&pagers);
     return result;
 }
@@ -82,7 +84,7 @@ int graph_publish(struct graph *graph)
 
 void graph_discard(struct graph *graph)
 {
-    for (int i = 0; graph->has_ledger && i < graph->job->pipelines->count; i++)
+    for (int i = 0; graph->ledger.origin && i < graph->job->pipelines->count; i++)
         if (graph->sinks[i])
             file_sink_discard(graph->sinks[i]);
 }

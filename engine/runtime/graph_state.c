@@ -5,12 +5,15 @@
 
 static int load_old_manifest(struct graph *graph)
 {
-    const struct origin *origin = &graph->origin;
+    const struct commit_record *record = &graph->origin.record;
     struct manifest *before = &graph->heirs.before;
-    TRY(manifest_load(before, &graph->manifest));
-    if (before->count || !origin->record.id.number)
-        return 0;
-    if (origin->record.job == graph->job->pipelines->identity)
+    struct space space;
+    ledger_old_space(&graph->ledger, &space, ledger_witness(&graph->ledger), 0, PART_MANIFEST);
+    int result = manifest_load(before, &space);
+    space_close(&space);
+    if (result < 0 || !record_is_format_1(record))
+        return result;
+    if (record->job == graph->job->pipelines->identity)
         return manifest_of_job(before, graph->job->pipelines);
     return error_set(EINVAL,
                      "the state is of a different job, in format 1, which does not list its "
@@ -31,63 +34,29 @@ static int open_accounts(struct graph *graph)
         budget->accounts[i] = (struct account){ budget, manifest->entries[i].text, 0 };
 
     int result = 0; /* of the last charge, which knows the largest operator */
-    for (size_t i = 0; graph->origin.image && i < manifest->count; i++) {
+    for (size_t i = 0; graph->origin.owned && i < manifest->count; i++) {
         const struct manifest_entry *entry = &manifest->entries[i];
         if (entry->kind == OPERATOR_AGGREGATION)
-            result =
-                account_charge(&budget->accounts[i],
-                               directory_pages_of(&graph->origin.image->directory, entry->owner));
+            result = account_charge(&budget->accounts[i],
+                                    directory_pages_of(graph->origin.owned, entry->owner));
     }
     return result;
 }
 
-static bool is_retired_file_sink(const struct heirs *heirs, size_t old)
-{
-    return !heirs->estates[old].is_kept && *heirs->before.entries[old].folder;
-}
-
-/* What a sink committed is published even if the job no longer has it. */
-static int open_retired_sink(struct graph *graph, size_t old)
-{
-    const struct manifest_entry *entry = &graph->heirs.before.entries[old];
-    if (graph->job->drop_state && path_exists(entry->folder) == 0) {
-        notice(graph->notices,
-               "%s is missing, so any files that it had left to publish stay hidden",
-               entry->folder);
-        return 0;
-    }
-    graph->retired[old] = file_sink_open(&(struct file_sink_config){
-        .folder = entry->folder,
-        .name = entry->owner,
-        .pager = &graph->ledger,
-        .writer = graph->origin.writer,
-        .worker_count = 1,
-    });
-    return graph->retired[old] ? 0 : error_code();
-}
-
-static int open_retired_sinks(struct graph *graph)
-{
-    struct manifest *before = &graph->heirs.before;
-    graph->retired = ARENA_NEW(&before->arena, struct file_sink *, before->count + 1);
-    if (!graph->retired)
-        return error_code();
-    for (size_t i = 0; i < before->count; i++)
-        if (is_retired_file_sink(&graph->heirs, i))
-            TRY(open_retired_sink(graph, i));
-    return 0;
-}
-
 int graph_inherit(struct graph *graph)
 {
-    struct image *image = graph->origin.image;
-    space_open(&graph->manifest, &graph->ledger, MANIFEST_SPACE);
+    TRY(ledger_open(&graph->ledger, &graph->origin, graph->topology.self));
     TRY(manifest_of_job(&graph->heirs.after, graph->job->pipelines));
     TRY(load_old_manifest(graph));
-    TRY(heirs_match(&graph->heirs, image ? &image->directory : NULL));
+    TRY(heirs_match(&graph->heirs, graph->origin.owned));
     if (!graph->job->drop_state)
         TRY(heirs_refuse_loss(&graph->heirs));
-    TRY(open_retired_sinks(graph));
+    TRY(backlog_load(&graph->backlog,
+                     &(struct backlog_config){ &graph->ledger, &graph->heirs.before,
+                                               graph->job->drop_state, graph->notices }));
+    if (ledger_is_leaving(&graph->ledger))
+        return 0;
+    ledger_space(&graph->ledger, &graph->manifest, 0, PART_MANIFEST);
     manifest_store(&graph->heirs.after, &graph->manifest);
     return open_accounts(graph);
 }
@@ -101,26 +70,25 @@ static void announce_edits(const struct graph *graph)
     buffer_free(&lines);
 }
 
+/* Format 1 had its ledgers among the key groups, where they would stay for ever. */
+static bool is_dropped(const struct graph *graph, size_t old)
+{
+    return !graph->heirs.estates[old].is_kept ||
+           (record_is_format_1(&graph->origin.record) &&
+            graph->heirs.before.entries[old].kind != OPERATOR_AGGREGATION);
+}
+
 int graph_settle(struct graph *graph, struct store *store)
 {
     const struct heirs *heirs = &graph->heirs;
+    TRY(backlog_clear(&graph->backlog));
     for (int i = 0; i < graph->job->pipelines->count; i++)
         if (graph->sinks[i])
-            TRY(file_sink_recover(graph->sinks[i]));
-    for (size_t i = 0; i < heirs->before.count; i++) {
-        if (graph->retired[i] && path_exists(heirs->before.entries[i].folder))
-            TRY(file_sink_recover(graph->retired[i]));
-        if (!heirs->estates[i].is_kept)
+            TRY(file_sink_begin(graph->sinks[i]));
+    for (size_t i = 0; i < heirs->before.count; i++)
+        if (is_dropped(graph, i))
             store_drop(store, heirs->before.entries[i].owner);
-    }
     if (heirs->before.count && graph->topology.self == 0)
         announce_edits(graph);
     return 0;
-}
-
-void graph_close_retired(struct graph *graph)
-{
-    for (size_t i = 0; graph->retired && i < graph->heirs.before.count; i++)
-        file_sink_close(graph->retired[i]);
-    graph->retired = NULL;
 }

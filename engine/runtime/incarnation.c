@@ -7,34 +7,39 @@
 #include "base/hash.h"
 #include "engine/runtime/graph.h"
 #include "engine/runtime/member.h"
+#include "engine/runtime/news.h"
 #include "recovery/commit.h"
 
 struct greeting {
-    struct commit_greeting commit;
-    uint64_t workers;
+    struct standing standing;
+    uint64_t workers, replicas;
 };
 _Static_assert(sizeof(struct greeting) <= MESH_GREETING_BYTES, "a greeting fits its slot");
 
 struct incarnation {
     struct graph graph;
     struct membership *member;
-    const struct job *job;
+    struct job job; /* with no workers, on a node that is leaving */
+    int self;       /* in the mesh */
     struct mesh *mesh;
+    struct roster roster, present;
+    struct standing standings[MESH_NODES_MAX];
+    struct replicas *replicas; /* NULL without a store */
     struct commit commit;
-    struct commit_greeting greetings[MESH_NODES_MAX];
     uint64_t totals_before[RECORD_TOTALS]; /* this node's share of those that were restored */
     uint64_t written_before;               /* to the store */
-    bool connected, running, cutting, told_drained, told_stop;
+    bool connected, running, rebuilding, cutting, told_drained, told_stop;
 };
 
 static int join(struct incarnation *in, int64_t deadline)
 {
     struct membership *member = in->member;
-    const struct job *job = in->job;
+    const struct job *job = &in->job;
     struct mesh_config config = {
-        .nodes = job->cluster.nodes,
-        .node_count = job->cluster.count,
-        .self = member->self,
+        .nodes = member->lineup.nodes,
+        .node_count = member->lineup.count,
+        .self = in->self,
+        .view = member->lineup.view,
         .listener = member->listener,
         .transport = job->transport,
         .secret = job->cluster.secret.data,
@@ -47,27 +52,50 @@ static int join(struct incarnation *in, int64_t deadline)
         .notices = member->notices,
     };
     uint64_t what[] = { job->pipelines->identity, hash_step(job->printed, job->ring_bytes << 8) };
-    struct greeting greeting = { commit_greeting(member->store), (uint64_t)job->workers };
-    greeting.commit.back_to = job->from_snapshot;
-    greeting.commit.has_run = member->outcome->has_settled;
+    struct greeting greeting = { .workers = (uint64_t)job->workers,
+                                 .replicas = (uint64_t)job->replicas };
+    if (member->store)
+        greeting.standing = choice_standing(store_contents(member->store));
+    greeting.standing.back_to = job->from_snapshot;
+    greeting.standing.has_run = member->outcome->has_settled;
     memcpy(config.job, what, sizeof what);
     memcpy(config.greeting, &greeting, sizeof greeting);
-    return mesh_join(&config, &in->mesh);
+    int result = mesh_join(&config, &in->mesh);
+    return result == -ESTALE ? error_recode(ERROR_LATER_VIEW) : result;
+}
+
+static int read_greeting(struct incarnation *in, int node)
+{
+    const struct lineup *lineup = &in->member->lineup;
+    int *first_worker = in->graph.topology.first_worker;
+    struct greeting greeting;
+    memcpy(&greeting, mesh_greeting(in->mesh, node), sizeof greeting);
+    if (greeting.workers > (uint64_t)(WORKERS_MAX - first_worker[node]))
+        return error_set(EINVAL, "a cluster has at most %d workers in all", WORKERS_MAX);
+    if (!greeting.workers != (node >= lineup->staying))
+        return error_set(EINVAL, "the nodes' cluster files differ in which nodes are leaving");
+    if (greeting.replicas != (uint64_t)in->job.replicas)
+        return error_set(EINVAL, "give every node the same --replicas");
+    first_worker[node + 1] = first_worker[node] + (int)greeting.workers;
+    in->standings[node] = greeting.standing;
+    roster_add(&in->present, lineup->nodes[node].name, greeting.standing.writer);
+    return 0;
 }
 
 static int read_greetings(struct incarnation *in)
 {
-    struct topology *topology = &in->graph.topology;
-    *topology = (struct topology){ in->job->cluster.count, in->member->self, { 0 } };
-    for (int node = 0; node < topology->node_count; node++) {
-        struct greeting greeting;
-        memcpy(&greeting, mesh_greeting(in->mesh, node), sizeof greeting);
-        int before = topology->first_worker[node];
-        if (greeting.workers - 1 >= (uint64_t)(WORKERS_MAX - before))
-            return error_set(EINVAL, "a cluster has at most %d workers in all", WORKERS_MAX);
-        topology->first_worker[node + 1] = before + (int)greeting.workers;
-        in->greetings[node] = greeting.commit;
-    }
+    const struct lineup *lineup = &in->member->lineup;
+    struct placement placement;
+    in->graph.topology = (struct topology){ .node_count = lineup->count, .self = in->self };
+    for (int node = 0; node < lineup->count; node++)
+        TRY(read_greeting(in, node));
+    uint64_t *writer = &in->present.nodes[in->self].writer;
+    if (!*writer && getrandom(writer, sizeof *writer, 0) < 0)
+        return error_errno("cannot get random bytes");
+    lineup_roster(lineup, in->job.replicas, &in->roster);
+    memcpy(in->roster.nodes, in->present.nodes, in->roster.count * sizeof *in->roster.nodes);
+    placement_make(&placement, &in->roster);
+    topology_deal(&in->graph.topology, &placement);
     return 0;
 }
 
@@ -76,6 +104,7 @@ static void note_restored(struct incarnation *in)
     struct membership *member = in->member;
     struct outcome *outcome = member->outcome;
     const struct commit_record *newest = &in->commit.newest;
+    outcome->handovers += outcome->last.ending == ENDING_HANDED_OVER;
     outcome->last = *newest;
     outcome->last_incarnation = mesh_incarnation(in->mesh);
     if (!outcome->first_incarnation) {
@@ -83,46 +112,18 @@ static void note_restored(struct incarnation *in)
         outcome->first_incarnation = outcome->last_incarnation;
     }
     snprintf(outcome->transport, sizeof outcome->transport, "%s", mesh_transport(in->mesh));
-    if (member->self == 0)
+    if (in->self == 0)
         memcpy(in->totals_before, newest->totals, sizeof newest->totals);
     in->written_before = member->store ? store_bytes_written(member->store) : 0;
 }
 
-static void announce_start(const struct incarnation *in)
-{
-    const struct notices *to = &in->job->notices;
-    uint64_t number = in->commit.newest.id.number;
-    if (in->commit.gone_back_from)
-        notice(to,
-               "went back from snapshot %" PRIu64 " to %" PRIu64
-               "; the output since then will be written again",
-               in->commit.gone_back_from, number);
-    else if (number && in->commit.newest.ending != ENDING_FINISHED)
-        notice(to, "resuming from snapshot %" PRIu64, number);
-}
-
 static void announce_no_ring(struct incarnation *in)
 {
-    int refusal = in->graph.workers[0].io.refusal;
+    int refusal = in->graph.worker_count ? in->graph.workers[0].io.refusal : 0;
     if (refusal && !in->member->outcome->told_no_ring)
         notice(&in->member->notices, "io_uring is not available (%s); files use plain system calls",
                strerror(refusal));
     in->member->outcome->told_no_ring |= refusal != 0;
-}
-
-static int find_origin(const struct incarnation *in, struct origin *origin)
-{
-    struct store *store = in->member->store;
-    *origin =
-        (struct origin){ .record = in->commit.newest, .incarnation = mesh_incarnation(in->mesh) };
-    if (!store)
-        return getrandom(&origin->writer, sizeof origin->writer, 0) < 0
-                   ? error_errno("cannot get random bytes")
-                   : 0;
-    origin->image = store_image(store);
-    origin->writer = store_contents(store)->writer;
-    origin->failure = (int)store_contents(store)->failure;
-    return 0;
 }
 
 static int set_up(struct incarnation *in, int64_t join_deadline)
@@ -130,19 +131,44 @@ static int set_up(struct incarnation *in, int64_t join_deadline)
     struct membership *member = in->member;
     TRY(join(in, join_deadline));
     TRY(read_greetings(in));
-    TRY(graph_connect(&in->graph, in->mesh));
+    if (member->store) {
+        in->replicas = replicas_open(
+            &(struct replicas_config){ member->store, in->mesh, &in->roster, &in->present, in->self,
+                                       in->job.ring_bytes, &member->waker });
+        if (!in->replicas)
+            return error_code();
+    }
+    TRY(graph_connect(&in->graph, in->mesh, in->replicas));
     in->connected = true;
     announce_no_ring(in);
-    in->commit = (struct commit){ in->mesh,
-                                  member->store,
-                                  in->job->cluster.count,
-                                  member->self,
-                                  in->job->snapshot_interval,
-                                  .job = in->job->pipelines->identity };
-    TRY(commit_choose(&in->commit, in->greetings));
+    struct commit_config config = { in->mesh,
+                                    member->store,
+                                    &in->roster,
+                                    &in->present,
+                                    in->self,
+                                    in->job.snapshot_interval,
+                                    .job = in->job.pipelines->identity };
+    return commit_begin(&in->commit, &config, in->standings);
+}
+
+static int restore(struct incarnation *in)
+{
+    struct store *store = in->member->store;
+    struct origin origin = { in->commit.newest, &in->roster, &in->present,
+                             .incarnation = mesh_incarnation(in->mesh) };
+    if (store && !origin.record.id.number)
+        TRY(cluster_refuse_strangers(&in->job.cluster, in->job.state));
+    if (store) {
+        int found = replicas_restore(in->replicas, &in->commit.choice);
+        if (found <= 0)
+            return found;
+        origin.failure = (int)store_contents(store)->failure;
+        origin.has_moved = in->replicas->moves.any;
+        origin.archive = &in->replicas->archive;
+        origin.folder = &store_image(store)->archive;
+        origin.owned = &in->replicas->owned;
+    }
     note_restored(in);
-    struct origin origin;
-    TRY(find_origin(in, &origin));
     TRY(graph_restore(&in->graph, &origin));
     return commit_willing(&in->commit, graph_inputs(&in->graph));
 }
@@ -150,25 +176,39 @@ static int set_up(struct incarnation *in, int64_t join_deadline)
 static int settle(struct incarnation *in)
 {
     struct membership *member = in->member;
-    if (member->self == 0)
-        announce_start(in);
-    if (in->job->from_snapshot && !member->outcome->has_settled &&
-        in->job->from_snapshot != in->commit.newest.id.number)
+    if (in->self == 0)
+        news_of_start(&in->job, &in->commit.newest, in->replicas ? &in->replicas->moves : NULL,
+                      &in->roster);
+    if (in->job.from_snapshot && !member->outcome->has_settled &&
+        in->job.from_snapshot != in->commit.newest.id.number)
         notice(&member->notices,
                "--from-snapshot is ignored, since the other nodes were already running");
     if (member->store && !member->outcome->has_settled)
-        TRY(program_keep(&in->job->program, member->folder.text));
+        TRY(program_keep(&in->job.program, store_folder(member->store)));
     member->outcome->has_settled = true;
-    TRY(graph_settle(&in->graph, member->store));
-    return commit_ready(&in->commit);
+    return graph_settle(&in->graph, member->store);
+}
+
+static bool has_too_few_nodes(const struct incarnation *in)
+{
+    return (int)in->roster.replicas < in->job.replicas;
 }
 
 static int run(struct incarnation *in)
 {
     struct membership *member = in->member;
+    TRY(settle(in));
+    if (in->commit.newest.ending == ENDING_FINISHED)
+        return commit_whole(&in->commit, false);
     in->running = true;
     TRY(graph_start(&in->graph));
-    return member->store ? store_prefetch(member->store, &member->waker) : 0;
+    if (member->store) {
+        in->rebuilding = in->replicas->moves.scarce > 0;
+        member->outcome->is_degraded = in->rebuilding || has_too_few_nodes(in);
+        TRY(store_prefetch(member->store, &member->waker));
+        TRY(replicas_rebuild(in->replicas));
+    }
+    return commit_whole(&in->commit, in->graph.origin.has_moved);
 }
 
 static int prepare(struct incarnation *in)
@@ -176,7 +216,7 @@ static int prepare(struct incarnation *in)
     struct store *store = in->member->store;
     struct outcome *outcome = in->member->outcome;
     in->cutting = false;
-    TRY(graph_prepare(&in->graph, store, in->commit.record.id));
+    TRY(graph_prepare(&in->graph, in->replicas, &in->commit.record));
     outcome->first_row_at = outcome->first_row_at ?: graph_first_row_at(&in->graph);
     if (store && outcome->first.id.number && !outcome->prefetched_at)
         outcome->prefetched_at = store_prefetched_at(store);
@@ -196,6 +236,16 @@ static int prepare(struct incarnation *in)
     return commit_prepared(&in->commit, totals);
 }
 
+static void note_rebuilt(struct incarnation *in)
+{
+    struct outcome *outcome = in->member->outcome;
+    in->rebuilding = false;
+    outcome->rebuilt_at = clock_now();
+    outcome->is_degraded = has_too_few_nodes(in);
+    if (in->self == 0)
+        notice(&in->job.notices, "the lost copies are rebuilt");
+}
+
 static int publish(struct incarnation *in)
 {
     struct membership *member = in->member;
@@ -203,20 +253,25 @@ static int publish(struct incarnation *in)
     const struct commit_record *record = &in->commit.record;
     TRY(graph_publish(&in->graph));
     outcome->last = *record;
-    member->has_ended = record->ending != ENDING_NONE;
-    if (member->self == 0 && !member->has_ended && !outcome->told_late &&
+    member->has_ended = record->ending == ENDING_STOPPED || record->ending == ENDING_FINISHED;
+    member->is_handed_over = member->store != NULL;
+    if (in->rebuilding)
+        note_rebuilt(in);
+    if (in->self == 0 && !member->has_ended && !outcome->told_late &&
         record->totals[TOTAL_ROWS_LATE] > outcome->first.totals[TOTAL_ROWS_LATE]) {
-        notice(&in->job->notices, "late rows are being dropped; the WATERMARK may be too tight");
+        notice(&in->job.notices, "late rows are being dropped; the WATERMARK may be too tight");
         outcome->told_late = true;
     }
     TRY(commit_published(&in->commit));
-    return member->store && !member->has_ended ? store_collect(member->store) : 0;
+    if (!member->store || record->ending != ENDING_NONE)
+        return 0;
+    return store_collect(member->store) ?: store_scrub(member->store);
 }
 
 /* Tells the leader what has happened on this node. */
 static int report(struct incarnation *in)
 {
-    if (!in->told_stop && job_must_stop(in->job)) {
+    if (!in->told_stop && job_must_stop(&in->job)) {
         in->told_stop = true;
         TRY(commit_stop(&in->commit));
     }
@@ -230,8 +285,8 @@ static int report(struct incarnation *in)
 static int obey(struct incarnation *in, enum commit_order order)
 {
     switch (order) {
-    case ORDER_SETTLE:
-        return settle(in);
+    case ORDER_RESTORE:
+        return restore(in);
     case ORDER_RUN:
         return run(in);
     case ORDER_CUT:
@@ -241,7 +296,7 @@ static int obey(struct incarnation *in, enum commit_order order)
     case ORDER_PUBLISH:
         return publish(in);
     default:
-        waker_sleep(&in->member->waker, in->told_stop ? -1 : in->job->stop_fd,
+        waker_sleep(&in->member->waker, in->told_stop ? -1 : in->job.stop_fd,
                     commit_deadline(&in->commit));
         return 0;
     }
@@ -252,8 +307,8 @@ static int coordinate(struct incarnation *in)
     for (;;) {
         waker_arm(&in->member->waker);
         TRY(graph_check(&in->graph));
-        if (in->member->store)
-            TRY(store_check(in->member->store));
+        if (in->replicas)
+            TRY(replicas_check(in->replicas));
         TRY(report(in));
         int order = commit_next(&in->commit);
         if (order < 0 || order == ORDER_END)
@@ -262,32 +317,53 @@ static int coordinate(struct incarnation *in)
     }
 }
 
-static void tear_down(struct incarnation *in, const struct error *error)
+/* If the cause is a page of which others have a copy, the node rolls back and asks for that. */
+static void try_to_heal(struct incarnation *in, struct error *error)
 {
+    struct store *store = in->member->store;
+    if (!store || !in->commit.newest.replicas || (error->code != -EBADMSG && error->code != -EIO) ||
+        !store_find_damage(store))
+        return;
+    notice(&in->member->notices, "%s; turning to the replicas", store_damage(store));
+    error_record(ECONNRESET, "some stored state is damaged");
+    *error = *error_last();
+}
+
+static void tear_down(struct incarnation *in, struct error *error)
+{
+    struct store *store = in->member->store;
+    replicas_halt(in->replicas);
+    graph_halt(&in->graph);
+    if (error->code && in->connected && !in->commit.failed_elsewhere)
+        try_to_heal(in, error);
     if (error->code && error->code != -ECONNRESET && in->connected && !in->commit.failed_elsewhere)
         commit_fail(&in->commit, error);
-    graph_halt(&in->graph);
-    if (error->code && !in->member->store)
+    if (error->code && !store)
         graph_discard(&in->graph);
-    if (error->code == -ERROR_BAD_ROW && in->member->store && in->running)
-        store_note_failure(in->member->store, ERROR_BAD_ROW); /* lets the user mend the file */
+    if (error->code == -ERROR_BAD_ROW && store && in->running)
+        store_note_failure(store, ERROR_BAD_ROW); /* lets the user mend the file */
     mesh_close(in->mesh);
     graph_close(&in->graph);
+    replicas_close(in->replicas);
 }
 
 int incarnation_run(struct membership *member, int64_t join_deadline)
 {
     struct incarnation in = {
-        .graph = { .job = member->job,
+        .graph = { .job = &in.job,
                    .coordinator = &member->waker,
                    .notices = &member->notices,
                    .has_printed = &member->outcome->has_printed },
         .member = member,
-        .job = member->job,
+        .job = *member->job,
+        .self = member->lineup.self,
     };
-    struct error error = { 0 };
-    if (set_up(&in, join_deadline) < 0 || coordinate(&in) < 0)
-        error = *error_last();
+    if (in.self >= member->lineup.staying)
+        in.job.workers = 0;
+    int result = set_up(&in, join_deadline);
+    if (result == 0 && (result = coordinate(&in)) == -ECONNRESET)
+        result = commit_last_words(&in.commit, &member->waker);
+    struct error error = result < 0 ? *error_last() : (struct error){ 0 };
     tear_down(&in, &error);
     return error.code ? error_raise(&error) : 0;
 }

@@ -17,6 +17,7 @@ struct job {
     const char *state; /* the folder, or NULL */
     int64_t snapshot_interval;
     size_t keep_snapshots;
+    int replicas;           /* where there are enough nodes */
     uint64_t from_snapshot; /* 0 for the newest */
     bool drop_state;
     uint64_t memory; /* the bound on this node's state; 0 for none */
@@ -51,10 +52,14 @@ struct outcome {
     char transport[8];
     int64_t first_row_at;  /* 0 for never */
     int64_t prefetched_at; /* the same */
+    int64_t rebuilt_at;    /* when lost copies were last made good; the same */
     int64_t longest_pause;
+    uint64_t handovers; /* incarnations that ended by plan */
+    bool is_degraded;
     bool has_settled; /* on a snapshot to start from */
     bool has_printed;
     bool told_late, told_no_ring;
+    bool has_left;     /* as it was to, so the others go on */
     bool has_returned; /* rather than died */
     struct error error;
 };

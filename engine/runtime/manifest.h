@@ -10,7 +10,6 @@
 
 /* Stored format. */
 enum operator_kind { OPERATOR_SOURCE = 0, OPERATOR_AGGREGATION = 1, OPERATOR_SINK = 2 };
-#define MANIFEST_SPACE ((struct space_name){ 0 })
 
 struct manifest_entry {
     uint64_t owner;    /* names its spaces */

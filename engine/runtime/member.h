@@ -6,25 +6,33 @@
 
 #include "base/files.h"
 #include "engine/runtime/job.h"
+#include "engine/runtime/lineup.h"
 #include "recovery/store.h"
 
 struct membership {
     struct waker waker; /* the coordinator's */
     const struct job *job;
-    int self;
+    int self;                  /* in the cluster file */
     struct listener *listener; /* NULL for one node */
     struct outcome *outcome;
     struct store *store; /* or NULL */
-    struct path folder;  /* its */
     struct notices notices;
-    bool has_ended; /* it has published the last snapshot of the run */
+
+    struct lineup lineup; /* of the next incarnation */
+    bool has_ended;       /* it has published the last snapshot of the run */
+    bool is_handed_over;  /* a snapshot is committed that needs none of the nodes that leave */
+    bool is_passed_over;  /* a peer has said as much, by its view */
 };
 
 /* Runs the job as node `self`, on the calling thread and those it starts, to its end or a stop. */
 int member_run(const struct job *job, int self, struct listener *listener, struct outcome *outcome);
 
-/* Where a node keeps its state. */
-int member_folder(struct path *path, const char *state, int self);
+/* Where a node of the job's cluster keeps its state. */
+int member_folder(struct path *path, const struct job *job, int self);
 
-/* incarnation.c. Fails with ECONNRESET when a node is lost, and as mesh_join() does. */
+/*
+ * incarnation.c. Fails with ECONNRESET when the node must roll back, and as mesh_join() does; but
+ * with ERROR_LATER_VIEW in place of ESTALE, which here means that an input has changed.
+ */
+#define ERROR_LATER_VIEW EREMCHG
 int incarnation_run(struct membership *member, int64_t join_deadline);

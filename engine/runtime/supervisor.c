@@ -44,13 +44,10 @@ static int form_cluster(struct supervisor *s)
     if (!secret || getrandom(secret, SECRET_BYTES, 0) != SECRET_BYTES)
         return error_errno("cannot make a secret for the nodes");
     cluster->secret.length = SECRET_BYTES;
-    cluster->count = s->count;
     for (int i = 0; i < s->count; i++) {
-        struct listener *listener = s->children[i].listener = listener_open("127.0.0.1:0");
-        const char *name = arena_printf(&cluster->arena, "node-%d", i);
-        if (!listener || !name)
+        if (!(s->children[i].listener = listener_open("127.0.0.1:0")))
             return error_code();
-        cluster->nodes[i] = (struct mesh_node){ name, listener_address(listener) };
+        cluster->nodes[i].address = listener_address(s->children[i].listener);
     }
     return 0;
 }
@@ -59,7 +56,8 @@ static _Noreturn void be_node(struct supervisor *s, int self, pid_t parent)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
         _exit(1);
-    pinning_keep_share(&s->job->pinning, self, s->job->workers);
+    if (!(s->job->cluster.leavers & node_bit((uint64_t)self)))
+        pinning_keep_share(&s->job->pinning, self, s->job->workers);
     struct outcome *outcome = &s->outcomes[self];
     if (member_run(s->job, self, s->children[self].listener, outcome) < 0)
         outcome->error = *error_last();
@@ -126,6 +124,8 @@ static void bury(struct supervisor *s, int index)
     else if (WIFEXITED(status) && WEXITSTATUS(status))
         end_all(s, error_set(ECHILD, "%s ended with status %d", s->job->cluster.nodes[index].name,
                              WEXITSTATUS(status)));
+    else if (s->outcomes[index].has_left)
+        return;
     else if (s->outcomes[index].has_returned)
         end_all(s, 0);
     else if (!s->ending && revive(s, index, WTERMSIG(status)) < 0)
@@ -162,13 +162,14 @@ static int run_children(struct supervisor *s, struct outcome *outcome)
             end_all(s, error_code());
     watch(s);
     *outcome = s->outcomes[0];
-    for (int i = 1; i < s->count; i++)
+    for (int i = 1; i < s->count - nodes_count(s->job->cluster.leavers); i++)
         merge_times(outcome, &s->outcomes[i]);
     return s->error.code ? error_raise(&s->error) : 0;
 }
 
-int supervise(struct job *job, int node_count, struct outcome *outcome)
+int supervise(struct job *job, struct outcome *outcome)
 {
+    int node_count = job->cluster.count;
     size_t shared = (size_t)node_count * sizeof *outcome;
     struct supervisor s = { .job = job, .count = node_count };
     s.outcomes = mmap(NULL, shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

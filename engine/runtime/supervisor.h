@@ -1,7 +1,7 @@
-/* Runs every node of a cluster as a child of this process, and starts again one that is killed. */
+/* Runs the nodes of a local cluster as child processes, and starts again any that is killed. */
 #pragma once
 
 #include "engine/runtime/job.h"
 
-/* Gives the job's cluster `node_count` nodes on the loopback address, and runs it. */
-int supervise(struct job *job, int node_count, struct outcome *outcome);
+/* Gives the job's nodes their addresses and a secret. */
+int supervise(struct job *job, struct outcome *outcome);

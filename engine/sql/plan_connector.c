@@ -92,6 +92,7 @@ static int read_filesystem(struct options *options, struct file_options *file)
     TRY(read_path(options, &file->path));
     TRY(require_choice(options, "format", formats, &format));
     file->format = format;
+    TRY(option_flag(options, "source.node-local", &file->node_local));
     return format == FILE_CSV ? read_csv(options, file) : 0;
 }
 

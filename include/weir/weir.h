@@ -56,7 +56,10 @@ struct weir_options {
     bool drop_state;            /* let an edited job lose the state that it has no operator for */
     bool dry_run; /* compile, print which state would survive, and fail as a start would */
     bool no_pin;  /* leave the workers to the scheduler, not each on a CPU of its own */
+    int replicas; /* other nodes with a copy of each page; 1, or give WEIR_NO_REPLICAS */
 };
+
+enum { WEIR_NO_REPLICAS = -1 };
 
 /* Counts are of the whole cluster, and of what this run committed. */
 struct weir_report {
@@ -73,6 +76,8 @@ struct weir_report {
     char transport[8];       /* "none" for one node */
     double longest_pause_ms; /* of a worker of this host that had input */
     double prefetch_ms;      /* as first_row_ms, until all restored state was in memory */
+    double rebuilt_ms;       /* the same, until lost copies were last made good */
+    bool degraded;           /* at the end, some state had fewer copies than it should */
 };
 
 /* Runs the job to its end, or until weir_stop(). Fills `report`, or NULL, even if it fails. */

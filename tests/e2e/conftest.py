@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("restarts")
+pytest.register_assert_rewrite("clusters", "restarts")
+from clusters import Cluster  # noqa: E402
 from restarts import Events  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -49,12 +50,12 @@ class Weir:
         lines = self.run(sql, "--format", "json", *flags, **how).stdout.split("\n")
         return [json.loads(line) for line in lines[:-1]]
 
-    def start(self, sql, *flags, env=None, **popen):
+    def start(self, sql, *flags, env=None, cwd=None, **popen):
         """Starts a job, which is killed when the test ends. `popen` goes to subprocess.Popen."""
         job = self.write(f"job{len(self.started)}.sql", sql)
         process = subprocess.Popen(
-            [self.program, "run", job.name, *map(str, flags)],
-            cwd=self.dir,
+            [self.program, "run", job, *map(str, flags)],
+            cwd=cwd or self.dir,
             env={**self.env, **(env or {})},
             **popen,
         )
@@ -89,3 +90,9 @@ def events(weir, all_events):
     for number, text in enumerate(all_events.texts):
         weir.write(f"in/{number}.csv", text)
     return all_events
+
+
+@pytest.fixture
+def cluster(weir):
+    with Cluster(weir) as nodes:
+        yield nodes

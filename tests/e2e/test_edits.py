@@ -101,7 +101,9 @@ def test_a_dry_run_judges_the_folders_as_a_start_does(weir, events):
     run_a_while(weir, HOPPING, "--nodes", 2).stop()
     assert "does not keep" in weir.run(HOPPING, *flags, "--from-snapshot", 999, status=2).stderr
     shutil.rmtree(weir.dir / "state/node-0")
-    assert "node-0 lacks its part" in weir.run(HOPPING, *flags, status=1).stderr
+    assert "From snapshot" in weir.run(HOPPING, *flags).stdout
+    (weir.dir / "state/node-1").rename(weir.dir / "state/node-7")
+    assert "From snapshot" in weir.run(HOPPING, *flags).stdout
 
 
 def test_a_finished_job_can_gain_a_statement(weir, events):
@@ -172,7 +174,7 @@ def test_a_dry_run_tells_what_would_survive_even_beside_the_running_job(weir, ev
     ]
     assert "does not fit" in refused.stderr
     assert weir.run(TUMBLING, *STATE, *nodes, "--dry-run", "--drop-state").stdout == refused.stdout
-    assert "same nodes" in weir.run(HOPPING, *STATE, "--nodes", 3, "--dry-run", status=2).stderr
+    assert weir.run(HOPPING, *STATE, "--nodes", 3, "--dry-run").stdout.count("\nkeeps ") == 2
     weir.write("in/1.csv", "ts,k,v\n")
     assert "in/1.csv" in weir.run(HOPPING, *STATE, *nodes, "--dry-run", status=1).stderr
     assert (stored(weir), (weir.dir / "state/node-0/catalog").read_bytes()) == before

@@ -3,8 +3,6 @@ import os
 import re
 import shutil
 import signal
-import socket
-from contextlib import ExitStack
 
 import pytest
 from restarts import EVENTS, GENERATED, HOPPING, RATE, ROWS, SLOWLY, STATE, TUMBLING
@@ -70,27 +68,10 @@ def test_without_state_a_killed_node_fails_the_job(weir, events):
     assert "without --state" in run.log()
 
 
-@pytest.fixture
-def cluster(weir):
-    """Nodes a, b and c. A port that is bound but not listening stays free for its node alone."""
-    with ExitStack() as stack:
-        lines = ["secret-file secret", "heartbeat-timeout 1s"]
-        for name in "abc":
-            holder = stack.enter_context(socket.socket())
-            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            holder.bind(("127.0.0.1", 0))
-            lines.append(f"node {name} 127.0.0.1:{holder.getsockname()[1]}")
-        weir.write("secret", "known to the nodes of this test")
-        weir.write("cluster", "\n".join(lines))
-        yield lambda name, *flags: Run(
-            weir, HOPPING, *STATE, "--cluster", "cluster", "--node", name, *flags
-        )
-
-
 @pytest.mark.parametrize("transport", ["shm", "tcp"])
 def test_the_others_roll_back_and_wait_for_a_frozen_node(weir, events, cluster, transport):
     flags = (*SLOWLY, "--transport", transport)
-    a, b, c = (cluster(name, *flags) for name in "abc")
+    a, b, c = (cluster.start(name, *flags) for name in "abc")
     a.wait_for_output()
     b.process.send_signal(signal.SIGSTOP)
     for other in (a, c):
@@ -99,12 +80,12 @@ def test_the_others_roll_back_and_wait_for_a_frozen_node(weir, events, cluster, 
     a.wait_for_output()
 
     c.kill()
-    c = cluster("c", *flags)
+    c = cluster.start("c", *flags)
     c.wait_for_output()
     c.stop()
     a.finish()
     b.finish()
-    for node in [cluster(name) for name in "abc"]:
+    for node in [cluster.start(name) for name in "abc"]:
         node.finish()
     assert_complete(weir, events.answers[HOPPING])
 
@@ -183,26 +164,6 @@ def test_a_restart_needs_no_compiler_and_no_cache(weir, events):
     assert_complete(weir, events.answers[TUMBLING])
 
 
-def test_another_node_count_is_refused(weir, events):
-    run_a_while(weir, TUMBLING, "--nodes", 2).kill()
-    for nodes in ((), ("--nodes", 3)):
-        assert "same nodes" in weir.run(TUMBLING, *STATE, *nodes, status=2).stderr
-    weir.run("-- The same job, in other words.\n" + TUMBLING, *STATE, "--nodes", 2)
-    assert_complete(weir, events.answers[TUMBLING])
-
-
-def test_a_lost_folder_stops_the_job_until_it_is_back(weir, events):
-    run_a_while(weir, TUMBLING, "--nodes", 2).stop()
-    folder = weir.dir / "state/node-1"
-    kept = folder.rename(weir.dir / "kept")
-    refusal = weir.run(TUMBLING, *STATE, "--nodes", 2, status=1).stderr
-    assert re.search(r"node[- ]1 lacks its part", refusal)
-    shutil.rmtree(folder)
-    kept.rename(folder)
-    weir.run(TUMBLING, *STATE, "--nodes", 2)
-    assert_complete(weir, events.answers[TUMBLING])
-
-
 def test_damaged_pages_stop_the_job_by_name(weir, events):
     run_a_while(weir, HOPPING).stop()
     before = committed(weir)
@@ -232,11 +193,11 @@ def test_a_node_is_started_again_though_the_launcher_ignores_children(weir, even
 
 
 def test_the_others_give_up_on_a_node_that_keeps_failing_at_one_place(weir, events, cluster):
-    run_a_while(weir, HOPPING, "--nodes", 3).stop()
+    cluster.run_a_while("abc").stop()
     flags = (*RATE, "--snapshot-every", "1h")
-    a, b = cluster("a", *flags), cluster("b", *flags)
+    a, b = cluster.start("a", *flags), cluster.start("b", *flags)
     for lives in range(1, 11):
-        c = cluster("c", *flags)
+        c = cluster.start("c", *flags)
         a.wait_for(lambda: a.log().count("resuming from") == lives)
         c.kill()
     a.finish(status=1)

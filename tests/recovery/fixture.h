@@ -18,7 +18,7 @@ static inline int set_up(void **state)
     model.keep = 1;
     model.seed = random_next(&seed);
     folder = scratch_folder();
-    assert_ok(model_open(&model, &folder, 0, 1));
+    assert_ok(model_open(&model, &folder));
     assert_ok(model_restore(&model));
     return 0;
 }
@@ -35,7 +35,7 @@ static inline int tear_down(void **state)
 static inline int restart(void)
 {
     model_close(&model);
-    TRY(model_open(&model, &folder, 0, 1));
+    TRY(model_open(&model, &folder));
     return model_restore(&model);
 }
 

@@ -4,11 +4,12 @@ recovery_testing = declare_dependency(
 )
 
 foreach name, extra : {'store': [], 'retention': [], 'prefetch': [], 'folder': [], 'kill': [],
-                       'commit': net_testing}
+                       'choice': [], 'placement': [], 'commit': net_testing,
+                       'replicas': net_testing}
   unit_tests += {
     'name': 'recovery_' + name,
     'sources': files('test_' + name + '.c'),
     'dependencies': [recovery_testing, extra],
-    'threaded': name in ['store', 'prefetch', 'commit'],
+    'threaded': name in ['store', 'prefetch', 'commit', 'replicas'],
   }
 endforeach

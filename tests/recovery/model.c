@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "recovery/writer.h"
+
 /* A cell is a page that the model uses. Its contents follow from a stamp, and 0 gives zeros. */
 enum { SMALL_PAGES = 2, CELLS = MODEL_LARGE_PAGES + (MODEL_SPACES - 1) * SMALL_PAGES };
 enum { CHANGES_MAX = 150, FAR_PAGES = 4, FAR_AWAY = 1 << 16 };
@@ -67,10 +69,10 @@ static void take_notice(void *lines, const char *line)
     buffer_puts(lines, line);
 }
 
-int model_open(struct model *model, const struct path *folder, uint32_t node, uint32_t node_count)
+int model_open(struct model *model, const struct path *folder)
 {
-    model->store = store_open(&(struct store_config){
-        folder->text, node, node_count, model->keep ?: 1, { take_notice, &model->notices } });
+    model->store = store_open(
+        &(struct store_config){ folder->text, model->keep ?: 1, { take_notice, &model->notices } });
     return model->store ? 0 : error_code();
 }
 
@@ -103,11 +105,21 @@ void model_attach(struct model *model)
                    (struct space_name){ hash_finish(i % 5), i / 15, i / 5 % 3 });
 }
 
+int model_choose(struct model *model, const struct choice *choice, int node)
+{
+    struct shards all = shards_below(SHARDS), has = choice->offers[node].shards;
+    detach(model);
+    return store_choose(model->store, &choice->record,
+                        &(struct portion){ node, has, has, all, all });
+}
+
 int model_restore_to(struct model *model, struct commit_record newest, uint64_t back_to)
 {
-    struct choice choice = { newest, back_to, store_contents(model->store)->incarnation + 1, 0 };
-    detach(model);
-    TRY(store_choose(model->store, &choice, &newest));
+    const struct catalog_contents *contents = store_contents(model->store);
+    struct choice choice = { 1, newest, .back_to = back_to };
+    choice.offers[0] = store_offer(model->store, &choice);
+    TRY(choice_end(&choice, contents->incarnation + 1, &contents->history, "the folder"));
+    TRY(model_choose(model, &choice, 0));
     TRY(store_settle(model->store));
     model_attach(model);
     return 0;
@@ -118,20 +130,29 @@ int model_restore(struct model *model)
     return model_restore_to(model, history_newest(model_history(model))->record, 0);
 }
 
-int model_prepare(struct model *model, struct snapshot_id id)
+int model_write(struct model *model, const struct commit_record *record)
 {
-    struct pager *pagers[MODEL_PAGERS];
+    struct pagefile *file;
+    struct directory *directory;
+    TRY(store_draft(model->store, &file, &directory));
     for (int i = 0; i < MODEL_PAGERS; i++)
-        TRY(pager_freeze(pagers[i] = &model->pagers[i]));
-    return store_prepare(model->store, id, pagers, MODEL_PAGERS);
+        TRY(write_frozen(&model->pagers[i], file, directory, NULL));
+    return store_prepare(model->store, record);
+}
+
+int model_prepare(struct model *model, const struct commit_record *record)
+{
+    for (int i = 0; i < MODEL_PAGERS; i++)
+        TRY(pager_freeze(&model->pagers[i]));
+    return model_write(model, record);
 }
 
 int model_snapshot(struct model *model)
 {
-    struct snapshot_id id = { store_contents(model->store)->incarnation,
-                              model_committed(model) + 1 };
-    TRY(model_prepare(model, id));
-    return store_commit(model->store, &(struct commit_record){ .id = id });
+    struct commit_record record = { .id = { store_contents(model->store)->incarnation,
+                                            model_committed(model) + 1 } };
+    TRY(model_prepare(model, &record));
+    return store_commit(model->store, &record);
 }
 
 int model_advance(struct model *model)

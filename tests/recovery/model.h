@@ -22,11 +22,13 @@ struct model {
 };
 
 /* Opens the store and no more. A model is zeroed at first, and may be opened again once closed. */
-int model_open(struct model *model, const struct path *folder, uint32_t node, uint32_t node_count);
+int model_open(struct model *model, const struct path *folder);
 void model_close(struct model *model);
 
 /* Drops the spaces, and opens them on what the store has restored. */
 void model_attach(struct model *model);
+/* Has the store open a snapshot, of which it holds and owns whatever it has. */
+int model_choose(struct model *model, const struct choice *choice, int node);
 /* Restores the newest snapshot that the store knows to be committed. */
 int model_restore(struct model *model);
 /* Or the one that `newest` names; or, unless `back_to` is 0, that older one. */
@@ -37,7 +39,9 @@ void model_change(struct model *model, uint64_t round);
 /* Fails unless the spaces hold the changes of exactly this many rounds. */
 int model_check(struct model *model, uint64_t rounds);
 
-int model_prepare(struct model *model, struct snapshot_id id);
+/* Writes the pages that are frozen already; or freezes them first. */
+int model_write(struct model *model, const struct commit_record *record);
+int model_prepare(struct model *model, const struct commit_record *record);
 /* These take the next snapshot: of the spaces as they are, and after the round of its number. */
 int model_snapshot(struct model *model);
 int model_advance(struct model *model);

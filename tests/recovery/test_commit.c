@@ -1,6 +1,7 @@
 /*
  * The commit protocol over a real mesh and real stores. The test's thread is every node's
- * coordinator, and lets them take steps in a seeded order.
+ * coordinator, and lets them take steps in a seeded order. Each store has a state of its own here;
+ * test_replicas.c shares one among them.
  */
 #include <string.h>
 
@@ -20,13 +21,15 @@ static struct member {
 } members[NODES];
 
 static struct cluster *cluster;
+static struct roster roster;
+static struct standing standings[NODES];
 static uint64_t published; /* the newest snapshot that any node was told to publish */
 
 static void open_store(int node)
 {
     struct member *member = &members[node];
     model_close(&member->model);
-    assert_ok(model_open(&member->model, &member->folder, node, NODES));
+    assert_ok(model_open(&member->model, &member->folder));
 }
 
 static void begin(void **state, int stores)
@@ -44,43 +47,58 @@ static void begin(void **state, int stores)
     }
 }
 
-static void join(int64_t interval)
+static void join(void)
 {
     cluster_leave(cluster);
+    roster = (struct roster){ 0 };
     for (int i = 0; i < NODES; i++) {
         struct store *store = members[i].model.store;
-        struct commit_greeting greeting = commit_greeting(store);
-        greeting.back_to = members[i].back_to;
-        greeting.has_run = members[i].has_run;
-        memcpy(cluster->nodes[i].config.greeting, &greeting, sizeof greeting);
+        standings[i] = store ? choice_standing(store_contents(store)) : (struct standing){ 0 };
+        standings[i].back_to = members[i].back_to;
+        standings[i].has_run = members[i].has_run;
+        roster_add(&roster, cluster->list[i].name, standings[i].writer);
         cluster->nodes[i].config.incarnation = store ? store_contents(store)->incarnation : 0;
-    }
-    cluster_run(cluster, node_connect);
-    for (int i = 0; i < NODES; i++) {
-        members[i].commit = (struct commit){ .mesh = cluster->nodes[i].mesh,
-                                             .store = members[i].model.store,
-                                             .node_count = NODES,
-                                             .self = i,
-                                             .interval = interval };
         members[i].order = ORDER_NONE;
     }
+    cluster_run(cluster, node_connect);
 }
 
-static int restore(int node)
+static int offer(int node, int64_t interval)
 {
-    struct commit_greeting greetings[NODES];
+    struct commit_config config = {
+        cluster->nodes[node].mesh, members[node].model.store, &roster, &roster, node,
+        .interval = interval
+    };
+    return commit_begin(&members[node].commit, &config, standings);
+}
+
+static int await_order(int node)
+{
+    int result = 0;
+    for (int64_t deadline = clock_now() + PATIENCE; !result && clock_now() < deadline; nap(50000))
+        result = commit_next(&members[node].commit);
+    return result;
+}
+
+static void choose(int64_t interval)
+{
+    join();
     for (int i = 0; i < NODES; i++)
-        memcpy(&greetings[i], mesh_greeting(cluster->nodes[node].mesh, i), sizeof greetings[i]);
-    return commit_choose(&members[node].commit, greetings);
+        assert_ok(offer(i, interval));
+    for (int i = 0; i < NODES; i++) {
+        struct member *member = &members[i];
+        assert_int_equal(await_order(i), ORDER_RESTORE);
+        assert_true(snapshot_same(member->commit.newest.id, members[0].commit.newest.id));
+        if (member->model.store)
+            assert_ok(model_choose(&member->model, &member->commit.choice, i));
+    }
 }
 
 static void start(int64_t interval)
 {
-    join(interval);
+    choose(interval);
     for (int i = 0; i < NODES; i++) {
         struct member *member = &members[i];
-        assert_ok(restore(i));
-        assert_true(snapshot_same(member->commit.newest.id, members[0].commit.newest.id));
         if (member->model.store) {
             model_attach(&member->model);
             assert_true(member->commit.newest.id.number >= published);
@@ -90,13 +108,22 @@ static void start(int64_t interval)
     }
 }
 
+/* Its output is about to be touched, so no node may still be free to choose otherwise. */
+static void run(struct member *member)
+{
+    for (int i = 0; member->model.store && i < NODES; i++)
+        assert_int_equal(store_contents(members[i].model.store)->incarnation,
+                         member->commit.newest.chosen_in);
+    assert_ok(commit_whole(&member->commit, false));
+}
+
 static void cut(struct member *member)
 {
     struct snapshot_id id = member->commit.record.id;
     assert_int_equal(id.number, member->commit.newest.id.number + 1);
     if (member->model.store) {
         model_change(&member->model, id.number);
-        assert_ok(model_prepare(&member->model, id));
+        assert_ok(model_prepare(&member->model, &member->commit.record));
     }
     uint64_t totals[RECORD_TOTALS] = { 1, [TOTAL_UNCHECKED - 1] = id.number };
     assert_ok(commit_prepared(&member->commit, totals));
@@ -109,9 +136,7 @@ static void publish(struct member *member)
     assert_int_equal(record->totals[TOTAL_UNCHECKED - 1], NODES * record->id.number);
     for (int i = 0; member->model.store && i < NODES; i++) {
         const struct history *stored = model_history(&members[i].model);
-        bool recorded = snapshot_same(history_newest(stored)->record.id, record->id);
-        bool may_lag = i != 0 && i != member->commit.self;
-        assert_true(recorded || (may_lag && snapshot_same(stored->prepared_id, record->id)));
+        assert_true(snapshot_same(history_newest(stored)->record.id, record->id));
     }
     published = record->id.number;
     assert_ok(commit_published(&member->commit));
@@ -128,8 +153,8 @@ static void step(void)
             continue;
         assert_int_equal(order == ORDER_PUBLISH, member->order == ORDER_CUT);
         member->order = order;
-        if (order == ORDER_SETTLE)
-            assert_ok(commit_ready(&member->commit));
+        if (order == ORDER_RUN)
+            run(member);
         if (order == ORDER_CUT)
             cut(member);
         if (order == ORDER_PUBLISH)
@@ -146,14 +171,6 @@ static void step_until_all(enum commit_order order)
             step();
 }
 
-static int await_failure(int node)
-{
-    int result = 0;
-    for (int64_t deadline = clock_now() + PATIENCE; !result && clock_now() < deadline; nap(50000))
-        result = commit_next(&members[node].commit);
-    return result;
-}
-
 static void a_crash_at_any_step_loses_nothing_that_was_published(void **state)
 {
     begin(state, NODES);
@@ -164,10 +181,8 @@ static void a_crash_at_any_step_loses_nothing_that_was_published(void **state)
         /* One node is started again, and the others roll back in place. */
         open_store((int)random_below(&cluster->seed, NODES));
         if (steps % 3 == 0) { /* this restart is itself cut short */
-            join(0);
-            int node = (int)random_below(&cluster->seed, NODES);
-            assert_ok(restore(node));
-            assert_ok(store_settle(members[node].model.store));
+            choose(0);
+            assert_ok(store_settle(members[random_below(&cluster->seed, NODES)].model.store));
         }
     }
     start(0);
@@ -223,25 +238,24 @@ static void going_back_is_decided_once_any_node_has_recorded_it(void **state)
     for (int i = 0; i < 4; i++)
         stop_by(0);
     want(1);
-    join(NEVER);
-    assert_fails(restore(0), EINVAL, "does not keep snapshot 1; it has 2, 3, 4");
+    join();
+    for (int i = 0; i < NODES; i++)
+        assert_ok(offer(i, NEVER));
+    assert_fails(await_order(0), EINVAL, "does not keep snapshot 1; it has 2, 3, 4");
     want(2);
     members[1].back_to = 0;
-    join(NEVER);
-    assert_fails(restore(0), EINVAL, "the same --from-snapshot");
+    join();
+    assert_fails(offer(0, NEVER), EINVAL, "the same --from-snapshot");
 
     want(2);
-    join(NEVER);
-    for (int i = 0; i < NODES; i++)
-        assert_ok(restore(i));
-    assert_int_equal(members[0].commit.gone_back_from, 4);
+    choose(NEVER);
+    assert_int_equal(members[0].commit.newest.id.number, 2);
     want(0);
     start(NEVER);
     assert_int_equal(members[0].commit.newest.id.number, 4);
 
     want(2);
-    join(NEVER);
-    assert_ok(restore(2));
+    choose(NEVER);
     assert_ok(store_settle(members[2].model.store));
     want(0);
     published = 2;
@@ -265,21 +279,9 @@ static void a_job_ends_without_stores(void **state)
 static void all_nodes_have_a_store_or_none(void **state)
 {
     begin(state, NODES - 1);
-    join(NEVER);
+    join();
     for (int i = 0; i < NODES; i++)
-        assert_fails(restore(i), EINVAL, "only some nodes have a state folder");
-}
-
-static void a_lost_folder_stops_every_node(void **state)
-{
-    begin(state, NODES);
-    stop_by(1);
-    stop_by(2);
-    members[0].folder = scratch_folder();
-    open_store(0);
-    join(NEVER);
-    assert_fails(restore(0), EBADMSG, members[0].folder.text);
-    assert_fails(restore(1), EBADMSG, "node 0 lacks its part of snapshot 2");
+        assert_fails(offer(i, NEVER), EINVAL, "only some nodes have a state folder");
 }
 
 static void a_folder_of_another_run_is_refused(void **state)
@@ -295,26 +297,24 @@ static void a_folder_of_another_run_is_refused(void **state)
     stop_by(0);
     members[2].folder = other;
     open_store(2);
-    join(NEVER);
+    join();
     for (int i = 0; i < NODES; i++)
-        assert_fails(restore(i), EBADMSG, "not from the same run");
+        assert_fails(offer(i, NEVER), EBADMSG, "not from the same run");
 }
 
 static void different_inputs_fail_every_node(void **state)
 {
     begin(state, 0);
-    join(NEVER);
-    for (int i = 0; i < NODES; i++) {
-        assert_ok(restore(i));
-        assert_ok(commit_willing(&members[i].commit, i == 2));
-    }
-    assert_fails(await_failure(0), EINVAL, "different input files");
+    choose(NEVER);
+    for (int i = 0; i < NODES; i++)
+        assert_ok(commit_willing(&members[i].commit, 1 + (i == 2)));
+    assert_fails(await_order(0), EINVAL, "different input files");
     assert_false(members[0].commit.failed_elsewhere);
     commit_fail(&members[0].commit, error_last());
     node_leave(&cluster->nodes[0]);
     for (int i = 1; i < NODES; i++) {
         error_record(EIO, "an older error");
-        assert_fails(await_failure(i), EINVAL, "different input files");
+        assert_fails(await_order(i), EINVAL, "different input files");
         assert_true(members[i].commit.failed_elsewhere);
     }
 }
@@ -325,7 +325,7 @@ static void a_node_that_leaves_breaks_the_round(void **state)
     start(NEVER);
     step_until_all(ORDER_RUN);
     node_leave(&cluster->nodes[1]);
-    assert_fails(await_failure(0), ECONNRESET, "node b");
+    assert_fails(await_order(0), ECONNRESET, "node b");
 }
 
 int main(void)
@@ -336,7 +336,6 @@ int main(void)
         cmocka_unit_test(going_back_is_decided_once_any_node_has_recorded_it),
         cmocka_unit_test(a_job_ends_without_stores),
         cmocka_unit_test(all_nodes_have_a_store_or_none),
-        cmocka_unit_test(a_lost_folder_stops_every_node),
         cmocka_unit_test(a_folder_of_another_run_is_refused),
         cmocka_unit_test(different_inputs_fail_every_node),
         cmocka_unit_test(a_node_that_leaves_breaks_the_round),

@@ -80,10 +80,10 @@ static void a_bad_catalog_is_never_replaced(void **state)
 {
     (void)state;
     advance(1);
-    uint64_t folder_id = store_contents(model.store)->folder_id;
+    uint64_t writer = store_contents(model.store)->writer;
     model_close(&model);
     struct path path = path_in(&folder, "catalog");
-    damage("catalog", &folder_id, sizeof folder_id);
+    damage("catalog", &writer, sizeof writer);
     assert_fails(restart(), EBADMSG, "catalog is damaged");
     assert_int_equal(truncate(path.text, 100), 0);
     assert_fails(restart(), EBADMSG, path.text);
@@ -100,30 +100,23 @@ static void a_later_format_is_refused(void **state)
                  "has format version 3, and this one reads up to 2");
 }
 
-static int reopen_as(uint32_t node, uint32_t node_count)
-{
-    model_close(&model);
-    return model_open(&model, &folder, node, node_count);
-}
-
-static void a_folder_belongs_to_its_node_from_the_first_snapshot(void **state)
+static void a_removed_store_leaves_only_what_is_not_its_own(void **state)
 {
     (void)state;
-    assert_ok(reopen_as(1, 2));
-    assert_ok(model_restore(&model));
-    advance(1);
-    assert_fails(reopen_as(0, 2), EINVAL, "the same nodes");
-    assert_fails(reopen_as(1, 3), EINVAL, "the same nodes");
-    assert_ok(reopen_as(1, 2));
-    assert_ok(model_restore(&model));
-    assert_ok(model_check(&model, 1));
+    advance(3);
+    struct path notes = path_in(&folder, "notes");
+    assert_ok(folder_make(notes.text, 0700));
+    assert_ok(store_remove(model.store));
+    model.store = NULL;
+    assert_int_equal(rmdir(notes.text), 0);
+    assert_int_equal(rmdir(folder.text), 0);
 }
 
 static void an_open_folder_is_locked(void **state)
 {
     (void)state;
     static struct model second;
-    assert_fails(model_open(&second, &folder, 0, 1), EBUSY, "in use");
+    assert_fails(model_open(&second, &folder), EBUSY, "in use");
 }
 
 /* A child that outlived a killed node would otherwise keep its folder locked. */
@@ -152,7 +145,7 @@ static void volatile_memory_is_announced(void **state)
         print_message("skipped: /dev/shm cannot be written\n");
         skip();
     }
-    assert_ok(model_open(&model, &volatile_folder, 0, 1));
+    assert_ok(model_open(&model, &volatile_folder));
     struct path catalog = path_in(&volatile_folder, "catalog");
     unlink(catalog.text);
     rmdir(volatile_folder.text);
@@ -168,7 +161,7 @@ int main(void)
         TEST(a_short_or_missing_page_file_is_named),
         TEST(a_bad_catalog_is_never_replaced),
         TEST(a_later_format_is_refused),
-        TEST(a_folder_belongs_to_its_node_from_the_first_snapshot),
+        TEST(a_removed_store_leaves_only_what_is_not_its_own),
         TEST(an_open_folder_is_locked),
         TEST(no_program_inherits_a_descriptor_of_the_folder),
         cmocka_unit_test(volatile_memory_is_announced),

@@ -55,7 +55,9 @@ static void check_survivor(uint64_t reported)
 /* As when another node has the commit record of a part that this one has only prepared. */
 static void check_prepared_part(void)
 {
-    struct commit_record record = { .id = model_history(&model)->prepared_id };
+    model_close(&model);
+    assert_ok(model_open(&model, &folder));
+    struct commit_record record = model_history(&model)->prepared.record;
     if (record.id.number == 0)
         return;
     assert_ok(model_restore_to(&model, record, 0));
@@ -67,8 +69,10 @@ static void committed_and_prepared_snapshots_survive(void **state)
     (void)state;
     for (int life = 0; life < 40; life++) {
         model_close(&model);
-        check_survivor(run_and_kill(random_below(&seed, 3)));
-        check_prepared_part();
+        uint64_t reported = run_and_kill(random_below(&seed, 3));
+        if (life % 2)
+            check_prepared_part();
+        check_survivor(reported);
     }
 }
 

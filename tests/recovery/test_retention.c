@@ -59,7 +59,7 @@ static void places_are_reused(void **state)
         if (round % 5)
             assert_ok(model_snapshot(&model));
         else
-            assert_ok(model_prepare(&model, (struct snapshot_id){ 0, round + 100 }));
+            assert_ok(model_prepare(&model, &(struct commit_record){ .id = { 0, round + 100 } }));
         if (round % 5 == 0)
             assert_ok(restart());
     }
@@ -120,7 +120,7 @@ static void advance_unchecked(void)
                                       model_committed(&model) + 1 },
                                     .totals[TOTAL_UNCHECKED] = 1 };
     model_change(&model, record.id.number);
-    assert_ok(model_prepare(&model, record.id));
+    assert_ok(model_prepare(&model, &record));
     assert_ok(store_commit(model.store, &record));
 }
 

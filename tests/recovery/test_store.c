@@ -14,28 +14,43 @@ static void a_restore_equals_the_model(void **state)
         assert_ok(model_check(&model, number));
         model_change(&model, number + 100);
         if (random_below(&seed, 2))
-            assert_ok(model_prepare(&model, (struct snapshot_id){ 0, number + 1 }));
+            assert_ok(model_prepare(&model, &(struct commit_record){ .id = { 0, number + 1 } }));
         assert_ok(random_below(&seed, 2) ? restart() : model_restore(&model));
         assert_int_equal(model_committed(&model), number);
     }
 }
 
+static struct commit_record prepare_sixth(void)
+{
+    struct commit_record record = { .id = { 1, 6 }, .totals = { 99 }, .chosen_in = 2 };
+    advance(5);
+    model_change(&model, 6);
+    assert_ok(model_prepare(&model, &record));
+    model_close(&model);
+    assert_ok(model_open(&model, &folder));
+    return record;
+}
+
 static void a_prepared_part_can_be_chosen_later(void **state)
 {
     (void)state;
-    struct commit_record record = { .id = { 1, 6 }, .totals = { 99 } };
-    advance(5);
-    model_change(&model, 6);
-    assert_ok(model_prepare(&model, record.id));
-    assert_ok(restart());
-    assert_ok(model_check(&model, 5));
-
-    struct commit_record other = { .id = { 2, 6 } };
-    assert_fails(model_restore_to(&model, other, 0), EBADMSG, "lacks its part of snapshot 6");
+    struct commit_record record = prepare_sixth();
     assert_ok(model_restore_to(&model, record, 0));
+    assert_memory_equal(&history_newest(model_history(&model))->record, &record, sizeof record);
     assert_ok(restart());
     assert_ok(model_check(&model, 6));
-    assert_memory_equal(&history_newest(model_history(&model))->record, &record, sizeof record);
+}
+
+static void a_prepared_part_is_not_taken_for_another_of_its_number(void **state)
+{
+    (void)state;
+    struct choice later = { .newest = prepare_sixth() }, alien = later;
+    later.newest.id.incarnation++;
+    alien.newest.run++;
+    assert_int_equal(shards_count(store_offer(model.store, &later).shards), 0);
+    assert_int_equal(shards_count(store_offer(model.store, &alien).shards), 0);
+    assert_ok(model_restore(&model));
+    assert_ok(model_check(&model, 5));
 }
 
 static uint64_t pages_in_next_snapshot(void)
@@ -65,8 +80,7 @@ static void a_snapshot_writes_only_what_changed(void **state)
 
 static void *prepare_frozen(void *record)
 {
-    struct pager *pagers[] = { &model.pagers[0], &model.pagers[1] };
-    if (store_prepare(model.store, ((struct commit_record *)record)->id, pagers, 2) < 0)
+    if (model_write(&model, record) < 0)
         return NULL;
     return store_commit(model.store, record) < 0 ? NULL : record;
 }
@@ -106,10 +120,8 @@ static void a_failed_write_leaves_the_previous_snapshot(void **state)
     int result = model_advance(&model);
     fault_hook = NULL;
     assert_fails(result, ENOSPC, "pages-0000");
-    assert_fails(store_prepare(model.store, (struct snapshot_id){ 1, 7 }, NULL, 0), EPROTO,
-                 "out of order");
     assert_ok(restart());
-    assert_int_equal(model_history(&model)->prepared_id.number, 0);
+    assert_int_equal(model_history(&model)->prepared.record.id.number, 0);
     assert_ok(model_check(&model, 6));
 }
 
@@ -118,8 +130,8 @@ static void steps_out_of_order_are_refused(void **state)
     (void)state;
     struct commit_record first = { .id = { 1, 1 } }, second = { .id = { 1, 2 } };
     assert_fails(store_commit(model.store, &first), EPROTO, "out of order");
-    assert_ok(model_prepare(&model, first.id));
-    assert_fails(model_prepare(&model, second.id), EPROTO, "out of order");
+    assert_ok(model_prepare(&model, &first));
+    assert_fails(model_prepare(&model, &second), EPROTO, "out of order");
     assert_fails(store_commit(model.store, &second), EPROTO, "not the one that was prepared");
 }
 
@@ -128,6 +140,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_restore_equals_the_model),
         TEST(a_prepared_part_can_be_chosen_later),
+        TEST(a_prepared_part_is_not_taken_for_another_of_its_number),
         TEST(a_snapshot_writes_only_what_changed),
         TEST(a_failed_write_leaves_the_previous_snapshot),
         TEST(the_stream_goes_on_during_a_snapshot),

@@ -73,7 +73,7 @@ static int find_in_pages(struct region *region, const char *folder, uint64_t *ra
     if (!catalog)
         return error_code();
     catalog_close(catalog);
-    struct tree newest = history_newest(&contents.history)->directory;
+    const struct snapshot *newest = history_newest(&contents.history);
     struct pagefile *file = pagefile_open(folder, false);
     struct directory directory = { 0 };
     int result = file ? directory_load(&directory, file, newest) : error_code();

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <libgen.h>
 
 #include "base/units.h"
 #include "recovery/directory.h"
@@ -37,14 +38,14 @@ static int write_spaces(struct stream *stream, const struct pagefile *file,
     return 0;
 }
 
-static int write_node(struct stream *stream, const struct surveyed_node *node, uint64_t number)
+static int write_node(struct stream *stream, const struct surveyed_node *node,
+                      const struct snapshot *part)
 {
-    const struct catalog_contents *contents = &node->view->contents;
-    stream->block.node = (struct node_block){ node->number, contents->folder_id,
-                                              contents->incarnation, contents->failure };
+    stream->block.node =
+        (struct node_block){ part->node, node->view->contents.failure, part->held };
     TRY(stream_write(stream, BLOCK_NODE));
     struct directory directory;
-    int result = directory_load(&directory, node->view->file, survey_part(node, number));
+    int result = directory_load(&directory, node->view->file, part);
     if (result == 0)
         result = write_spaces(stream, node->view->file, &directory);
     directory_free(&directory);
@@ -52,16 +53,37 @@ static int write_node(struct stream *stream, const struct surveyed_node *node, u
     return result;
 }
 
+static void name_folder(char name[FOLDER_NAME_BYTES], struct path folder, uint64_t number)
+{
+    const char *last = basename(folder.text);
+    if (folder_name_is_a_nodes(last))
+        snprintf(name, FOLDER_NAME_BYTES, "%s", last);
+    else
+        snprintf(name, FOLDER_NAME_BYTES, "node-%" PRIu64, number);
+}
+
 static int write_archive(struct stream *stream, const struct survey *survey,
                          const struct commit_record *record)
 {
+    const struct surveyed_node *by_number[MESH_NODES_MAX] = { 0 };
+    struct snapshot_block *heading = &stream->block.snapshot;
     TRY(stream_write_preamble(stream));
-    stream->block.snapshot =
-        (struct snapshot_block){ survey->format, survey->node_count, survey->here,
-                                 survey->nodes->view->contents.members, *record };
+    *heading = (struct snapshot_block){ survey->format, .record = *record };
+    heading->record.chosen_in = record->id.incarnation; /* so that a restart changes no byte */
+    for (const struct surveyed_node *node = survey->nodes; node < survey->nodes + survey->count;
+         node++) {
+        const struct snapshot *part = survey_part(survey, node, record->id.number);
+        if (!part || part->node >= MESH_NODES_MAX)
+            continue;
+        by_number[part->node] = node;
+        heading->nodes |= node_bit(part->node);
+        name_folder(heading->folders[part->node], node->folder, part->node);
+    }
     TRY(stream_write(stream, BLOCK_SNAPSHOT));
-    for (size_t i = 0; i < survey->count; i++)
-        TRY(write_node(stream, &survey->nodes[i], record->id.number));
+    for (int i = 0; i < MESH_NODES_MAX; i++)
+        if (by_number[i])
+            TRY(write_node(stream, by_number[i],
+                           survey_part(survey, by_number[i], record->id.number)));
     return stream_write(stream, BLOCK_END);
 }
 

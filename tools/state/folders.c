@@ -1,12 +1,7 @@
 #include "tools/state/folders.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "recovery/pagefile.h"
@@ -47,31 +42,4 @@ int folder_is_half_imported(const char *folder)
 {
     int has_catalog = folder_has(folder, "catalog");
     return has_catalog ? MIN(has_catalog, 0) : folder_has(folder, IMPORT_DRAFT);
-}
-
-/* A job that starts at this moment waits for its lock, so the test does not turn it away. */
-bool folder_is_locked(const char *folder)
-{
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    bool locked = flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
-    close(fd);
-    return locked;
-}
-
-int folder_each(const char *folder, int (*visit)(void *context, const char *name), void *context)
-{
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, versionsort), result = 0;
-    if (count < 0)
-        return error_errno("cannot read %s", folder);
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        if (result >= 0 && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-            result = visit(context, name);
-        free(entries[i]);
-    }
-    free(entries);
-    return MIN(result, 0);
 }

@@ -9,6 +9,7 @@
 #include "base/nodes.h"
 #include "net/mesh.h"
 #include "recovery/catalog.h"
+#include "recovery/folder.h"
 
 struct nodes_text {
     char text[8 + 4 * MESH_NODES_MAX];
@@ -25,8 +26,3 @@ int folder_has(const char *folder, const char *name);
 /* Whether it has a catalog or pages of its own. */
 int folder_is_a_node(const char *folder);
 int folder_is_half_imported(const char *folder);
-
-bool folder_is_locked(const char *folder);
-
-/* Calls `visit` with each name but "." and "..", in order, until it fails. */
-int folder_each(const char *folder, int (*visit)(void *context, const char *name), void *context);

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -16,6 +17,21 @@ struct import {
     struct operators operators;
 };
 
+/* Each is to be one folder inside --state, and no two the same. */
+static bool are_folders_sound(const struct snapshot_block *snapshot)
+{
+    for (uint64_t nodes = snapshot->nodes; nodes; nodes &= nodes - 1) {
+        int node = nodes_first(nodes);
+        const char *name = snapshot->folders[node];
+        if (name[FOLDER_NAME_BYTES - 1] || !folder_name_is_a_nodes(name) || strchr(name, '/'))
+            return false;
+        for (int other = 0; other < node; other++)
+            if (strncmp(snapshot->folders[other], name, FOLDER_NAME_BYTES) == 0)
+                return false;
+    }
+    return true;
+}
+
 static int read_heading(struct import *import)
 {
     struct stream *stream = &import->stream;
@@ -30,8 +46,9 @@ static int read_heading(struct import *import)
                          "%s is from a later Weir: its state has format version %" PRIu64
                          ", and this one reads up to %d",
                          stream->name, snapshot->format, FORMAT_VERSION);
-    if (snapshot->node_count > MESH_NODES_MAX || !snapshot->nodes ||
-        snapshot->nodes & ~nodes_all(snapshot->node_count) || !snapshot->record.id.number)
+    if (snapshot->record.node_count > MESH_NODES_MAX || !snapshot->nodes ||
+        snapshot->nodes & ~nodes_all(snapshot->record.node_count) || !snapshot->record.id.number ||
+        !are_folders_sound(snapshot))
         return stream_damaged(stream);
     return 0;
 }
@@ -73,14 +90,14 @@ static int read_spaces(struct stream *stream, struct pagefile *file, struct dire
     return pagefile_sync(file);
 }
 
-static int read_part(struct import *import, const struct plot *plot, struct tree *part)
+static int read_part(struct import *import, const struct plot *plot, struct snapshot *part)
 {
     struct pagefile *file = pagefile_open(plot->folder.text, true);
     struct directory directory = { 0 };
     int result = file ? read_spaces(&import->stream, file, &directory) : error_code();
-    *part = directory.tree;
+    part->directory = directory.tree;
     if (result == 0)
-        result = operators_add_part(&import->operators, file, *part);
+        result = operators_add_part(&import->operators, file, part);
     directory_free(&directory);
     pagefile_close(file);
     return result;
@@ -92,20 +109,19 @@ static int read_node(struct import *import, const struct plot *plot, uint32_t nu
     const struct node_block *node = &stream->block.node;
     if (stream->block.kind != BLOCK_NODE || node->number != number)
         return stream_damaged(stream);
+    struct commit_record record = import->snapshot.record;
+    record.marks |= MARK_IMPORTED;
     struct catalog_contents contents = {
-        .node = number,
-        .node_count = (uint32_t)import->snapshot.node_count,
-        .folder_id = node->folder_id,
-        .members = import->snapshot.members,
-        .incarnation = node->incarnation,
+        .run = record.run,
+        .incarnation = record.chosen_in,
         .failure = node->failure,
-        .history = { .count = 1, .kept = { { .record = import->snapshot.record } } },
+        .history = { .count = 1, .kept = { { record, .held = node->held, .node = number } } },
     };
     /* The original may have gone on, and the copy must never reuse the names of its output. */
     if (getrandom(&contents.writer, sizeof contents.writer, 0) < 0)
         return error_errno("cannot get random bytes");
     TRY(stream_read(stream));
-    TRY(read_part(import, plot, &contents.history.kept->directory));
+    TRY(read_part(import, plot, contents.history.kept));
     return site_draft_catalog(plot, &contents);
 }
 
@@ -127,13 +143,15 @@ static void announce(const struct import *import, const struct notices *notices)
 {
     const struct snapshot_block *snapshot = &import->snapshot;
     const struct manifest *manifest = &import->operators.manifest;
-    uint64_t away = nodes_all(snapshot->node_count) & ~snapshot->nodes;
-    notice(notices, "imported snapshot %" PRIu64 " of a job on %" PRIu64 " node%s into %s%s",
-           snapshot->record.id.number, snapshot->node_count, snapshot->node_count == 1 ? "" : "s",
-           import->site.folder,
+    uint64_t away = nodes_all(snapshot->record.node_count) & ~snapshot->nodes;
+    notice(notices, "imported snapshot %" PRIu64 " of a job on %u node%s into %s%s",
+           snapshot->record.id.number, snapshot->record.node_count,
+           snapshot->record.node_count == 1 ? "" : "s", import->site.folder,
            import->site.is_a_node ? "; --state is to name the folder above that" : "");
     if (away)
-        notice(notices, "the archive lacks %s; the job needs the same snapshot on every node",
+        notice(notices,
+               "the archive lacks %s; unless replicas make up for that, the job needs the same "
+               "snapshot there",
                nodes_text(away).text);
     for (size_t i = 0; i < manifest->count; i++)
         if (import->operators.shares[i].names_files)

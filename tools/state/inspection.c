@@ -75,8 +75,8 @@ static bool inspect(struct inspection *inspection, const struct subject *subject
 
 static const char *describe(const struct manifest *manifest, uint64_t owner, char spare[static 32])
 {
-    if (owner == MANIFEST_SPACE.owner)
-        return "the list of operators";
+    if (owner == 0)
+        return "the list of operators or of nodes";
     for (size_t i = 0; i < manifest->count; i++)
         if (manifest->entries[i].owner == owner)
             return manifest->entries[i].text;
@@ -84,33 +84,37 @@ static const char *describe(const struct manifest *manifest, uint64_t owner, cha
     return spare;
 }
 
-static bool inspect_spaces(struct inspection *inspection, uint64_t number,
-                           const struct directory *directory)
+static bool inspect_spaces(struct inspection *inspection, const struct snapshot *part,
+                           const struct directory *directory, struct shards *sound)
 {
+    uint64_t number = part->record.id.number;
+    struct shards damaged = { 0 };
     /* If this meets damage, the walk below meets it too, and operators go by their numbers. */
     struct operators operators = { 0 };
-    operators_add_part(&operators, inspection->file, directory->tree);
-    bool is_whole = true;
+    operators_add_part(&operators, inspection->file, part);
     for (size_t i = 0; i < directory_count(directory); i++) {
         const struct directory_entry *entry = &directory_entries(directory)[i];
         char spare[32];
         struct subject subject = { number,
                                    describe(&operators.manifest, entry->name.owner, spare) };
-        is_whole &= inspect(inspection, &subject, entry->tree.root, entry->tree.height);
+        if (!inspect(inspection, &subject, entry->tree.root, entry->tree.height))
+            shards_add(&damaged, entry->name.group);
     }
     operators_free(&operators);
-    return is_whole;
+    *sound = shards_union(*sound, shards_minus(part->held, damaged));
+    return shards_count(damaged) == 0;
 }
 
-int inspect_part(struct inspection *inspection, uint64_t number, struct tree part)
+int inspect_part(struct inspection *inspection, const struct snapshot *part, struct shards *sound)
 {
+    uint64_t number = part->record.id.number;
     if (!inspect(inspection, &(struct subject){ number, "the directory of all operators" },
-                 part.root, part.height))
+                 part->directory.root, part->directory.height))
         return 0;
     struct directory directory;
     int result = directory_load(&directory, inspection->file, part);
     if (result == 0)
-        result = inspect_spaces(inspection, number, &directory);
+        result = inspect_spaces(inspection, part, &directory, sound);
     directory_free(&directory);
     return result;
 }

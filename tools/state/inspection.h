@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "recovery/tree.h"
+#include "recovery/history.h"
 
 struct inspection {
     const struct pagefile *file;
@@ -15,5 +15,5 @@ struct inspection {
 int inspection_open(struct inspection *inspection, const struct pagefile *file);
 void inspection_close(struct inspection *inspection);
 
-/* Whether the node's part of snapshot `number` is whole: 1, 0 or an error. */
-int inspect_part(struct inspection *inspection, uint64_t number, struct tree part);
+/* Whether the part is whole: 1, 0 or an error. Adds its shards that are to `sound`. */
+int inspect_part(struct inspection *inspection, const struct snapshot *part, struct shards *sound);

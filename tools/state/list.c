@@ -67,6 +67,7 @@ static void as_table(const struct survey *survey, const struct operators *operat
                       size_text(survey->disk_bytes).text);
     if (survey->away)
         buffer_printf(out, "Not here: %s.\n", nodes_text(survey->away).text);
+    buffer_append(out, survey->behind.data, survey->behind.length);
     if (survey->undecided)
         buffer_printf(out, "Snapshot %" PRIu64 " is prepared, and may be committed elsewhere.\n",
                       survey->undecided);
@@ -142,8 +143,8 @@ static void find_operators(struct survey *survey, struct operators *operators)
     const struct commit_record *newest = survey_choose(survey, 0);
     for (size_t i = 0; newest && i < survey->count; i++) {
         struct surveyed_node *node = &survey->nodes[i];
-        if (node->view && operators_add_part(operators, node->view->file,
-                                             survey_part(node, newest->id.number)) < 0)
+        const struct snapshot *part = survey_part(survey, node, newest->id.number);
+        if (part && operators_add_part(operators, node->view->file, part) < 0)
             survey_blame(survey, node);
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/runtime/manifest.h"
-#include "recovery/tree.h"
+#include "recovery/history.h"
 
 struct operator_share {
     uint64_t bytes;
@@ -13,9 +13,11 @@ struct operator_share {
 struct operators {
     struct manifest manifest;
     struct operator_share *shares; /* one for each entry */
+    struct shards counted;         /* so that replicas are not */
 };
 
-int operators_add_part(struct operators *operators, const struct pagefile *file, struct tree part);
+int operators_add_part(struct operators *operators, const struct pagefile *file,
+                       const struct snapshot *part);
 
 static inline void operators_free(struct operators *operators)
 {

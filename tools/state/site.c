@@ -6,7 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "engine/runtime/member.h"
+#include "base/error.h"
 #include "recovery/places.h"
 #include "recovery/segment.h"
 
@@ -25,36 +25,49 @@ static int check_vacant(const char *folder, const struct snapshot_block *joining
     if (catalog_peek(folder, &contents) < 0)
         return error_wrap("%s may hold a snapshot, so import into a new folder", folder);
     struct snapshot_id newest = history_newest(&contents.history)->record.id;
-    if (history_is_empty(&contents.history) || (joining && contents.members == joining->members &&
+    if (history_is_empty(&contents.history) || (joining && contents.run == joining->record.run &&
                                                 snapshot_same(newest, joining->record.id)))
         return 0;
     return error_set(EEXIST, "%s holds a snapshot already; import into a new folder", folder);
 }
 
-/* The folders of nodes that are not in the archive. */
-static int check_neighbours(const struct site *site, const struct snapshot_block *snapshot)
+static bool has_folder(const struct snapshot_block *snapshot, const char *name)
 {
-    for (int node = 0; node < MESH_NODES_MAX; node++) {
-        struct path folder;
-        TRY(member_folder(&folder, site->folder, node));
-        if (snapshot->nodes & node_bit((uint64_t)node))
-            continue;
-        if (folder_is_locked(folder.text))
-            return refuse_in_use(folder.text);
-        TRY(check_vacant(folder.text, snapshot));
-    }
-    return 0;
+    for (uint64_t nodes = snapshot->nodes; nodes; nodes &= nodes - 1)
+        if (strcmp(snapshot->folders[nodes_first(nodes)], name) == 0)
+            return true;
+    return false;
+}
+
+struct neighbourhood {
+    const char *folder;
+    const struct snapshot_block *snapshot;
+};
+
+/* The folder of a node that is not in the archive. */
+static int check_neighbour(void *context, const char *name)
+{
+    const struct neighbourhood *around = context;
+    struct path folder;
+    if (!folder_name_is_a_nodes(name) || has_folder(around->snapshot, name))
+        return 0;
+    TRY(path_format(&folder, "%s/%s", around->folder, name));
+    if (folder_is_locked(folder.text))
+        return refuse_in_use(folder.text);
+    return check_vacant(folder.text, around->snapshot);
 }
 
 /* Whether the folder that was given is for the archive's one node, rather than for --state. */
-static int is_for_one_node(const char *folder, uint64_t nodes)
+static int is_for_one_node(const char *folder, const struct snapshot_block *snapshot)
 {
     struct path copy;
     TRY(path_format(&copy, "%s", folder));
-    int node = node_of_name(basename(copy.text));
-    if (node >= 0 && nodes == node_bit((uint64_t)node))
+    const char *name = basename(copy.text);
+    uint64_t nodes = snapshot->nodes;
+    if (nodes_count(nodes) == 1 && has_folder(snapshot, name))
         return 1;
-    int is_node = node >= 0 ? 1 : folder_is_a_node(folder);
+    int is_node =
+        node_of_name(name) >= 0 || has_folder(snapshot, name) ? 1 : folder_is_a_node(folder);
     if (is_node <= 0)
         return is_node;
     return error_set(EINVAL,
@@ -69,13 +82,13 @@ static int make_folder(const char *folder, bool *is_new)
     return folder_make(folder, 0700);
 }
 
-static int add_plot(struct site *site, int node)
+static int add_plot(struct site *site, const char *name)
 {
     struct plot *plot = &site->plots[site->count++];
     const char *folder = plot->folder.text;
     plot->lock = -1;
     TRY(site->is_a_node ? path_format(&plot->folder, "%s", site->folder)
-                        : member_folder(&plot->folder, site->folder, node));
+                        : path_format(&plot->folder, "%s/%s", site->folder, name));
     TRY(path_format(&plot->draft, "%s/" IMPORT_DRAFT, folder));
     TRY(make_folder(folder, &plot->is_new));
     plot->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -132,14 +145,14 @@ static int break_ground(struct plot *plot)
 int site_claim(struct site *site, const char *folder, const struct snapshot_block *snapshot)
 {
     site->folder = folder;
-    int is_a_node = is_for_one_node(folder, snapshot->nodes);
+    int is_a_node = is_for_one_node(folder, snapshot);
     TRY(is_a_node);
     site->is_a_node = is_a_node;
     TRY(make_folder(folder, &site->is_new));
     if (!is_a_node)
-        TRY(check_neighbours(site, snapshot));
+        TRY(folder_each(folder, check_neighbour, &(struct neighbourhood){ folder, snapshot }));
     for (uint64_t nodes = snapshot->nodes; nodes; nodes &= nodes - 1)
-        TRY(add_plot(site, __builtin_ctzll(nodes)));
+        TRY(add_plot(site, snapshot->folders[nodes_first(nodes)]));
     TRY(check_plots(site));
     for (size_t i = 0; i < site->count; i++)
         TRY(break_ground(&site->plots[i]));

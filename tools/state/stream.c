@@ -6,7 +6,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "blocks and pages are written as they are");
-_Static_assert(sizeof(struct snapshot_block) == 176 && sizeof(struct space_name) == 16,
+_Static_assert(sizeof(struct snapshot_block) == 4800 && sizeof(struct space_name) == 16,
                "a change to these needs a new ARCHIVE_VERSION");
 
 /* A transfer that takes the archive for text changes the first byte or the line ending. */

@@ -11,22 +11,25 @@
 #include <stdio.h>
 
 #include "recovery/record.h"
+#include "recovery/roster.h"
 #include "state/pager.h"
 
 enum { ARCHIVE_VERSION = 1 };
 
 enum block_kind { BLOCK_SNAPSHOT = 1, BLOCK_NODE, BLOCK_SPACE, BLOCK_PAGE, BLOCK_END };
 
+enum { FOLDER_NAME_BYTES = NODE_NAME_BYTES + 8 };
+
 struct snapshot_block {
     uint64_t format; /* of what is in the pages */
-    uint64_t node_count;
-    uint64_t nodes; /* a bit for each that is in the archive */
-    uint64_t members;
+    uint64_t nodes;  /* a bit for each that is in the archive */
     struct commit_record record;
+    char folders[LEDGERS_MAX][FOLDER_NAME_BYTES]; /* by node */
 };
 
 struct node_block {
-    uint64_t number, folder_id, incarnation, failure;
+    uint64_t number, failure;
+    struct shards held;
 };
 
 struct page_block {

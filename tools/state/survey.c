@@ -13,7 +13,7 @@ static bool has_state(const struct surveyed_node *node)
 
 static bool of_one_run(const struct surveyed_node *a, const struct surveyed_node *b)
 {
-    return has_state(a) && has_state(b) && a->view->contents.members == b->view->contents.members;
+    return has_state(a) && has_state(b) && a->view->contents.run == b->view->contents.run;
 }
 
 /* A node of the run that most folders are from, so that the odd one is blamed; or NULL. */
@@ -32,19 +32,6 @@ static const struct surveyed_node *find_typical(const struct survey *survey)
     return typical;
 }
 
-static void drop_leftovers(struct survey *survey)
-{
-    size_t left = 0;
-    for (size_t i = 0; i < survey->count; i++) {
-        struct surveyed_node *node = &survey->nodes[i];
-        if (node->number >= survey->node_count && !node->fault.code && !has_state(node))
-            view_close(node->view);
-        else
-            memmove(&survey->nodes[left++], node, sizeof *node);
-    }
-    survey->count = left;
-}
-
 static struct commit_record find_newest(const struct survey *survey,
                                         const struct surveyed_node *typical)
 {
@@ -60,64 +47,115 @@ static struct commit_record find_newest(const struct survey *survey,
     return newest;
 }
 
-/* What all nodes must agree on. */
-struct consensus {
-    struct path witness; /* a folder that says so */
-    uint64_t members;
-    uint32_t node_count;
-    struct commit_record newest;
-};
-
-static int check_membership(const struct surveyed_node *node, const struct consensus *consensus)
+static const struct snapshot *part_of(const struct surveyed_node *node,
+                                      const struct commit_record *record)
 {
-    const struct catalog_contents *contents = &node->view->contents;
-    if (contents->members != consensus->members || contents->node_count != consensus->node_count)
-        return error_set(EBADMSG, "%s and %s are not from the same run", node->folder.text,
-                         consensus->witness.text);
-    if (contents->node != node->number)
-        return error_set(EBADMSG, "%s is the folder of node %u, under another's name",
-                         node->folder.text, contents->node);
-    return 0;
+    const struct snapshot *part =
+        node->view ? history_part(&node->view->contents.history, record) : NULL;
+    return part && shards_count(part->held) ? part : NULL;
+}
+
+const struct snapshot *survey_part(const struct survey *survey, const struct surveyed_node *node,
+                                   uint64_t number)
+{
+    return part_of(node, &history_find(&survey->whole, number)->record);
 }
 
 /*
  * A view may have been taken before a running job got to the newest snapshot. It has held all later
  * ones since, so a second look finds it.
  */
-static int follow(struct surveyed_node *node, const struct consensus *consensus)
+static int catch_up(struct surveyed_node *node, const struct surveyed_node *typical,
+                    const struct commit_record *newest)
 {
-    const struct commit_record *newest = &consensus->newest;
-    struct view *view = node->view;
-    if (has_state(node))
-        TRY(check_membership(node, consensus));
-    if (view ? history_follow(&view->contents.history, newest) : !newest->id.number)
-        return 0;
-    if (view)
-        TRY(view_refresh(view, node->folder.text));
-    if (view && history_follow(&view->contents.history, newest))
-        return 0;
-    return error_set(EBADMSG, "%s lacks its part of snapshot %" PRIu64 ", which is committed",
-                     node->folder.text, newest->id.number);
+    if (has_state(node) && !of_one_run(node, typical))
+        return error_set(EBADMSG, "%s and %s are not from the same run", node->folder.text,
+                         typical->folder.text);
+    if (node->view && newest->id.number && !part_of(node, newest))
+        TRY(view_refresh(node->view, node->folder.text));
+    return 0;
 }
 
-static void keep_common(struct history *whole, const struct history *own)
+static bool is_complete(const struct survey *survey, const struct commit_record *record)
 {
-    for (size_t i = whole->count; i-- > 0;) {
-        struct snapshot_id id = whole->kept[i].record.id;
-        const struct snapshot *part = history_find(own, id.number);
-        if (!part || !snapshot_same(part->record.id, id))
-            history_forget(whole, i);
+    struct shards missing = record_shards(record);
+    for (size_t i = 0; i < survey->count; i++) {
+        const struct snapshot *part = part_of(&survey->nodes[i], record);
+        missing = part ? shards_minus(missing, part->held) : missing;
+    }
+    return shards_count(missing) == 0;
+}
+
+/* Returns whether the folder, which has nothing of the newest snapshot, still matters. */
+static bool judge_laggard(struct survey *survey, struct surveyed_node *node,
+                          const struct commit_record *newest)
+{
+    if (!has_state(node) && node->number >= survey->node_count)
+        return false; /* left by a run that was refused */
+    if (!newest->id.number)
+        return true;
+    if (is_complete(survey, newest)) {
+        buffer_printf(&survey->behind,
+                      "%s has no part of snapshot %" PRIu64 ", and the others make up for it.\n",
+                      node->folder.text, newest->id.number);
+        buffer_text(&survey->behind);
+        return false;
+    }
+    error_record(EBADMSG, "%s lacks its part of snapshot %" PRIu64 ", which is committed",
+                 node->folder.text, newest->id.number);
+    survey_blame(survey, node);
+    return true;
+}
+
+static void drop_laggards(struct survey *survey, const struct commit_record *newest)
+{
+    for (size_t i = 0; i < survey->count;) {
+        struct surveyed_node *node = &survey->nodes[i];
+        if (node->fault.code || part_of(node, newest) || judge_laggard(survey, node, newest)) {
+            i++;
+            continue;
+        }
+        view_close(node->view);
+        memmove(node, node + 1, (--survey->count - i) * sizeof *node);
     }
 }
 
-static void add_up(struct survey *survey, const struct catalog_contents *contents)
+static void number_nodes(struct survey *survey, const struct commit_record *newest)
 {
-    if (!survey->format)
+    struct surveyed_node *end = survey->nodes + survey->count;
+    for (struct surveyed_node *node = survey->nodes; node < end; node++) {
+        const struct snapshot *part = part_of(node, newest);
+        node->number = part ? part->node % MESH_NODES_MAX : node->number;
+        survey->here |= node->number < MESH_NODES_MAX ? node_bit(node->number) : 0;
+    }
+    for (struct surveyed_node *node = survey->nodes; node < end; node++) {
+        if (node->number >= MESH_NODES_MAX)
+            node->number = (uint32_t)nodes_first(~survey->here);
+        survey->here |= node_bit(node->number);
+    }
+    survey->away = nodes_all(survey->node_count) & ~survey->here;
+}
+
+/* On one host of several, a snapshot is as whole as can be if every node here has its part. */
+static bool is_whole(const struct survey *survey, const struct commit_record *record)
+{
+    bool on_all = true;
+    for (size_t i = 0; i < survey->count; i++)
+        on_all &= !survey->nodes[i].view || part_of(&survey->nodes[i], record);
+    return is_complete(survey, record) || (on_all && (survey->away || survey->faults));
+}
+
+static void add_up(struct survey *survey, const struct catalog_contents *contents,
+                   const struct commit_record *newest)
+{
+    if (!survey->format) {
         survey->whole = contents->history;
-    keep_common(&survey->whole, &contents->history);
+        history_follow(&survey->whole, newest);
+    }
     survey->format = MAX(survey->format, contents->version);
-    if (survey->away && contents->history.prepared_id.number > survey->whole.kept->record.id.number)
-        survey->undecided = contents->history.prepared_id.number;
+    uint64_t prepared = contents->history.prepared.record.id.number;
+    if (survey->away && prepared > newest->id.number)
+        survey->undecided = prepared;
 }
 
 static void hold(struct survey *survey, uint64_t first, uint64_t last)
@@ -129,27 +167,27 @@ static void hold(struct survey *survey, uint64_t first, uint64_t last)
 
 static void reconcile(struct survey *survey)
 {
-    struct consensus consensus = { 0 };
     const struct surveyed_node *typical = find_typical(survey);
-    if (typical)
-        consensus =
-            (struct consensus){ typical->folder, typical->view->contents.members,
-                                typical->view->contents.node_count, find_newest(survey, typical) };
-    survey->node_count = consensus.node_count;
-    drop_leftovers(survey);
-    for (size_t i = 0; i < survey->count; i++)
-        survey->here |= node_bit(survey->nodes[i].number);
-    survey->away = nodes_all(survey->node_count) & ~survey->here;
-
-    for (struct surveyed_node *node = survey->nodes; node < survey->nodes + survey->count; node++) {
-        if (!node->fault.code && follow(node, &consensus) < 0)
-            survey_blame(survey, node);
-        if (has_state(node))
-            add_up(survey, &node->view->contents);
+    struct commit_record newest = { 0 };
+    if (typical) {
+        newest = find_newest(survey, typical);
+        survey->node_count =
+            newest.node_count ?: typical->view->contents.history.prepared.record.node_count;
     }
-    const struct history *whole = &survey->whole;
-    hold(survey, whole->kept[MAX(whole->count, 1) - 1].record.id.number,
-         consensus.newest.id.number);
+    for (struct surveyed_node *node = survey->nodes; node < survey->nodes + survey->count; node++)
+        if (typical && typical->view && catch_up(node, typical, &newest) < 0)
+            survey_blame(survey, node);
+    drop_laggards(survey, &newest);
+    number_nodes(survey, &newest);
+    for (size_t i = 0; i < survey->count; i++)
+        if (has_state(&survey->nodes[i]))
+            add_up(survey, &survey->nodes[i].view->contents, &newest);
+
+    struct history *whole = &survey->whole;
+    for (size_t i = whole->count; i-- > 1;)
+        if (!is_whole(survey, &whole->kept[i].record))
+            history_forget(whole, i);
+    hold(survey, whole->kept[MAX(whole->count, 1) - 1].record.id.number, newest.id.number);
 }
 
 struct survey *survey_open(const char *folder)
@@ -172,6 +210,7 @@ void survey_close(struct survey *survey)
 {
     for (size_t i = 0; i < survey->count; i++)
         view_close(survey->nodes[i].view);
+    buffer_free(&survey->behind);
     buffer_free(&survey->strays);
     free(survey);
 }
@@ -199,15 +238,14 @@ const struct commit_record *survey_choose(struct survey *survey, uint64_t number
 
 int survey_check_kept(const struct survey *survey, uint64_t number)
 {
-    struct snapshot_id id = history_find(&survey->whole, number)->record.id;
+    const struct commit_record *record = &history_find(&survey->whole, number)->record;
     struct error damage = *error_last();
     for (const struct surveyed_node *node = survey->nodes; node < survey->nodes + survey->count;
          node++) {
         struct catalog_contents now;
-        if (!node->view || catalog_peek(node->folder.text, &now) < 0)
+        if (!part_of(node, record) || catalog_peek(node->folder.text, &now) < 0)
             continue;
-        const struct snapshot *kept = history_find(&now.history, number);
-        if (!snapshot_same(kept ? kept->record.id : now.history.prepared_id, id))
+        if (!history_part(&now.history, record))
             return error_set(EAGAIN, "the job gave up snapshot %lu while it was read; try again",
                              number);
     }

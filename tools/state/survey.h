@@ -9,7 +9,8 @@
 #include "tools/state/folders.h"
 
 struct surveyed_node {
-    uint32_t number;
+    uint32_t
+        number; /* in the newest snapshot; else as its folder's name says, or one that is free */
     struct path folder;
     struct view *view;  /* unless there is a fault, or nothing was ever stored */
     struct error fault; /* why a restart would refuse this folder, if it would */
@@ -22,10 +23,11 @@ struct survey {
     uint32_t node_count;  /* of the job; 0 if no folder says */
     uint64_t here, away;  /* sets of nodes */
     uint64_t format;      /* 0 if no folder says */
-    struct history whole; /* the snapshots of which every node without a fault has its part */
+    struct history whole; /* the snapshots that lack nothing which should be here */
     uint64_t undecided;   /* a later one, prepared here, that a node which is away may commit */
     bool is_running;
     uint64_t disk_bytes;
+    struct buffer behind; /* a line on each folder that lacks the newest, and is not needed */
     struct buffer strays; /* paths that Weir did not make, each ending with a zero byte */
 };
 
@@ -42,11 +44,9 @@ const struct commit_record *survey_choose(struct survey *survey, uint64_t number
  */
 int survey_check_kept(const struct survey *survey, uint64_t number);
 
-/* The node's part of a whole snapshot. */
-static inline struct tree survey_part(const struct surveyed_node *node, uint64_t number)
-{
-    return history_find(&node->view->contents.history, number)->directory;
-}
+/* The node's part of a whole snapshot; or NULL if it holds nothing of it. */
+const struct snapshot *survey_part(const struct survey *survey, const struct surveyed_node *node,
+                                   uint64_t number);
 
 /* survey_nodes.c, for survey.c. */
 int survey_find_nodes(struct survey *survey);

@@ -1,5 +1,4 @@
 /* The first half of a survey: finding the nodes' folders, and opening each on its own. */
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -10,18 +9,6 @@ static void note_stray(struct survey *survey, const struct path *path)
     buffer_append(&survey->strays, path->text, strlen(path->text) + 1);
 }
 
-static bool belongs_in_a_node(const char *name)
-{
-    static const char *const patterns[] = { "catalog",   "pages-[0-9][0-9][0-9][0-9][0-9]",
-                                            "code",      "catalog.new",
-                                            "pages.new", ".code-*",
-                                            IMPORT_DRAFT };
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
-            return true;
-    return false;
-}
-
 /* Of the node that was added last. */
 static int add_file(void *context, const char *name)
 {
@@ -29,7 +16,7 @@ static int add_file(void *context, const char *name)
     struct path path;
     struct stat status;
     TRY(path_format(&path, "%s/%s", survey->nodes[survey->count - 1].folder.text, name));
-    if (!belongs_in_a_node(name))
+    if (!folder_file_is_ours(name))
         note_stray(survey, &path);
     else if (stat(path.text, &status) == 0)
         survey->disk_bytes += (uint64_t)status.st_blocks * 512;
@@ -60,14 +47,13 @@ static int open_node(struct survey *survey, struct surveyed_node *node)
     return node->view ? 0 : error_code();
 }
 
-static struct surveyed_node *add_node(struct survey *survey, const struct path *folder, int number)
+static void add_node(struct survey *survey, const struct path *folder, int number)
 {
     struct surveyed_node *node = &survey->nodes[survey->count++];
     node->number = (uint32_t)number;
     node->folder = *folder;
     if (open_node(survey, node) < 0)
         survey_blame(survey, node);
-    return node;
 }
 
 static int add_entry(void *context, const char *name)
@@ -76,10 +62,10 @@ static int add_entry(void *context, const char *name)
     struct path path;
     struct stat status;
     TRY(path_format(&path, "%s/%s", survey->folder, name));
-    int number = node_of_name(name);
     /* A link to a disk that is not mounted is a node with a fault. */
-    if (number >= 0 && (stat(path.text, &status) < 0 || S_ISDIR(status.st_mode)))
-        add_node(survey, &path, number);
+    if (folder_name_is_a_nodes(name) && survey->count < MESH_NODES_MAX &&
+        (stat(path.text, &status) < 0 || S_ISDIR(status.st_mode)))
+        add_node(survey, &path, node_of_name(name));
     else
         note_stray(survey, &path);
     return 0;
@@ -101,7 +87,6 @@ int survey_find_nodes(struct survey *survey)
     struct path own;
     TRY(path_format(&own, "%s", survey->folder));
     survey->strays.length = 0;
-    struct surveyed_node *node = add_node(survey, &own, 0);
-    node->number = node->view ? node->view->contents.node % MESH_NODES_MAX : 0;
+    add_node(survey, &own, 0);
     return 0;
 }

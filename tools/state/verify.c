@@ -11,6 +11,7 @@ struct verdicts {
     size_t count;
     uint64_t numbers[HISTORY_MAX];    /* of the snapshots to check, newest first */
     uint64_t damaged_on[HISTORY_MAX]; /* sets of nodes */
+    struct shards sound[HISTORY_MAX]; /* on some node */
     uint64_t pages, damaged_pages;
 };
 
@@ -27,13 +28,14 @@ static int choose(struct survey *survey, uint64_t number, struct verdicts *verdi
     return 0;
 }
 
-static int check_node(const struct surveyed_node *node, struct verdicts *verdicts)
+static int check_node(const struct survey *survey, const struct surveyed_node *node,
+                      struct verdicts *verdicts)
 {
     struct inspection inspection;
     int result = inspection_open(&inspection, node->view->file);
     for (size_t i = 0; result >= 0 && i < verdicts->count; i++) {
-        uint64_t number = verdicts->numbers[i];
-        result = inspect_part(&inspection, number, survey_part(node, number));
+        const struct snapshot *part = survey_part(survey, node, verdicts->numbers[i]);
+        result = part ? inspect_part(&inspection, part, &verdicts->sound[i]) : 1;
         if (result == 0)
             verdicts->damaged_on[i] |= node_bit(node->number);
     }
@@ -56,9 +58,10 @@ static void tell_unchecked(const struct survey *survey)
     const struct buffer *strays = &survey->strays;
     for (size_t at = 0; at < strays->length; at += strlen(strays->data + at) + 1)
         printf("%s is not part of the state, and is ignored.\n", strays->data + at);
+    fputs(survey->behind.length ? survey->behind.data : "", stdout);
     if (survey->away)
-        printf("Not here, and so not checked: %s of %u. A restart needs every node.\n",
-               nodes_text(survey->away).text, survey->node_count);
+        printf("Not here, and so not checked: %s of %u.\n", nodes_text(survey->away).text,
+               survey->node_count);
 }
 
 static void tell_verdicts(const struct survey *survey, const struct verdicts *verdicts)
@@ -78,12 +81,24 @@ static void tell_verdicts(const struct survey *survey, const struct verdicts *ve
     }
 }
 
+static bool can_heal(const struct survey *survey, const struct verdicts *verdicts)
+{
+    const struct commit_record *newest = &history_newest(&survey->whole)->record;
+    return verdicts->count && verdicts->numbers[0] == newest->id.number &&
+           verdicts->damaged_on[0] &&
+           !shards_count(shards_minus(record_shards(newest), verdicts->sound[0]));
+}
+
 /* What to do about damage, as an error. */
 static int advise(const struct survey *survey, const struct verdicts *verdicts)
 {
     size_t best = 0;
     while (best < verdicts->count && verdicts->damaged_on[best])
         best++;
+    if (can_heal(survey, verdicts))
+        return error_set(EBADMSG,
+                         "all that is damaged has a sound replica; %sweir run rebuilds from those",
+                         survey->faults ? "remove the folder that is named above, and " : "");
     if (survey->faults)
         return error_set(EBADMSG, "the job cannot resume; put back what is named above, or use "
                                   "weir state import to make a new folder from a backup");
@@ -114,7 +129,7 @@ static int verify(struct survey *survey, uint64_t number)
         if (node->fault.code)
             blame_for_all(node, &verdicts);
         else if (node->view)
-            TRY(check_node(node, &verdicts));
+            TRY(check_node(survey, node, &verdicts));
     }
     for (size_t i = 0; i < verdicts.count; i++)
         if (verdicts.damaged_on[i])

@@ -25,6 +25,7 @@ void print_usage(FILE *to)
           "  --state DIR            keep snapshots here; the same command then resumes\n"
           "  --snapshot-every TIME  1s by default\n"
           "  --keep-snapshots N     2 by default\n"
+          "  --replicas N           other nodes that keep a copy of each page; 1 by default\n"
           "  --from-snapshot N      go back to a kept one; later output is written again\n"
           "  --drop-state           let an edited job lose state that it has no operator for\n"
           "  --dry-run              compile, and say which state would survive\n"
@@ -69,6 +70,12 @@ static bool read_count(const char *option, const char *text, int *count)
     return good;
 }
 
+static bool read_replicas(const char *text, int *replicas)
+{
+    *replicas = WEIR_NO_REPLICAS;
+    return strcmp(text, "0") == 0 || read_count("--replicas, unless it is 0,", text, replicas);
+}
+
 static bool read_rate(const char *text, double *rate)
 {
     char *end;
@@ -107,6 +114,7 @@ static const struct option long_options[] = {
     { "version", no_argument, NULL, 'V' },
     { "workers", required_argument, NULL, 'w' },
     { "keep-snapshots", required_argument, NULL, 'k' },
+    { "replicas", required_argument, NULL, 'y' },
     { "from-snapshot", required_argument, NULL, 'F' },
     { "memory", required_argument, NULL, 'm' },
     { "drop-state", no_argument, NULL, 'x' },
@@ -160,6 +168,8 @@ static bool take_option(struct arguments *arguments, int letter, const char **de
         return read_number("--from-snapshot", optarg, &arguments->options.from_snapshot);
     case 'k':
         return read_count("--keep-snapshots", optarg, &arguments->options.keep_snapshots);
+    case 'y':
+        return read_replicas(optarg, &arguments->options.replicas);
     case 'N':
         return read_count("--nodes", optarg, &arguments->options.nodes);
     case 'r':

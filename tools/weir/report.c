@@ -40,6 +40,8 @@ void report_write(FILE *to, const struct weir_report *report, bool failed)
     put_count(to, "recoveries", report->recoveries);
     put_ms(to, "first_row_ms", report->first_row_ms);
     put_ms(to, "prefetch_ms", report->prefetch_ms);
+    put_ms(to, "rebuilt_ms", report->rebuilt_ms);
+    fprintf(to, "  \"degraded\": %s,\n", report->degraded ? "true" : "false");
     put_ms(to, "longest_pause_ms", report->longest_pause_ms);
     put_ms(to, "compile_ms", report->compile_ms);
     fprintf(to, "  \"seconds\": %.6f\n}\n", report->seconds);

@@ -14,7 +14,9 @@ enum { WORKERS = 2, CHUNK_ROWS = 4096 };
 
 struct scene {
     struct waker waker;
-    struct pager pager;
+    struct roster roster;
+    struct origin origin;
+    struct ledger ledger;
     struct expr watermark;
     struct table table;
     struct source *source;
@@ -25,14 +27,15 @@ static void open_scene(struct scene *scene, int partitions, int64_t spacing)
 {
     *scene = (struct scene){ .spacing = spacing };
     assert_int_equal(waker_open(&scene->waker), 0);
-    pager_open(&scene->pager, NULL);
+    roster_add(&scene->roster, "only", 1);
+    scene->origin = (struct origin){ .roster = &scene->roster };
+    assert_int_equal(ledger_open(&scene->ledger, &scene->origin, 0), 0);
     scene->table = (struct table){ .watermark = &scene->watermark,
                                    .connector = CONNECTOR_DATAGEN,
                                    .datagen = { 1, INT64_MAX, .partitions = partitions } };
     scene->source = source_open(&(struct source_config){ .table = &scene->table,
-                                                         .pager = &scene->pager,
+                                                         .ledger = &scene->ledger,
                                                          .coordinator = &scene->waker,
-                                                         .node_count = 1,
                                                          .worker_count = WORKERS });
     assert_non_null(scene->source);
     scene->source->pace.rate = 0;
@@ -44,7 +47,7 @@ static void open_scene(struct scene *scene, int partitions, int64_t spacing)
 static void close_scene(struct scene *scene)
 {
     source_close(scene->source);
-    pager_close(&scene->pager);
+    ledger_close(&scene->ledger);
     waker_close(&scene->waker);
 }
 
