@@ -22,7 +22,7 @@ engine_sources = files(
   'runtime/cluster_local.c', 'runtime/lineup.c',
   # Where they run
   'runtime/cpus.c', 'runtime/pinning.c',
-  'runtime/hostlist.c', 'runtime/slurm.c', 'runtime/user_secret.c',
+  'runtime/escort.c', 'runtime/hostlist.c', 'runtime/slurm.c', 'runtime/user_secret.c',
   # Failover
   'failover/board.c', 'failover/etcd.c', 'failover/http.c', 'failover/keeper.c', 'failover/rules.c',
   # Starting from a snapshot

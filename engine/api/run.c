@@ -7,6 +7,7 @@
 #include "engine/api/settings.h"
 #include "engine/codegen/generate.h"
 #include "engine/runtime/dry_run.h"
+#include "engine/runtime/escort.h"
 #include "engine/runtime/member.h"
 #include "engine/runtime/slurm.h"
 #include "engine/runtime/supervisor.h"
@@ -77,6 +78,8 @@ static int run(struct job *job, const struct weir_options *options, struct outco
                      is_local ? NULL : job->cluster.nodes[self].address);
     if (is_local && (options->nodes || job->cluster.leavers))
         return supervise(job, outcome);
+    if (!is_local && !options->cluster)
+        return escort_run(job, self, slurm_leavers_of(&job->cluster, self), run_member, outcome);
     return run_member(job, self, outcome);
 }
 

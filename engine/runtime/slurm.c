@@ -178,29 +178,52 @@ static int rename_hosts(struct step *step, struct arena *arena)
     return 0;
 }
 
-static int add_node(struct cluster *cluster, const struct step *step, int host, int place)
-{
-    struct mesh_node *node = &cluster->nodes[cluster->count];
-    node->name = arena_printf(&cluster->arena, "node-%d", cluster->count++);
-    node->address = arena_printf(&cluster->arena, "%s:%d", step->hosts[host], step->ports[place]);
-    return node->name && node->address ? 0 : error_code();
-}
-
 /*
  * Nodes are numbered host by host. That is not always Slurm's numbering of the tasks, from which a
  * task could not tell where the others are.
  */
-static int add_tasks(struct cluster *cluster, const struct step *step)
+static int host_of_task(const struct step *step, int task)
 {
-    int self = 0;
-    cluster->count = 0;
-    for (int host = 0; host < step->host_count; host++) {
-        if (host == step->own_host)
-            self = cluster->count + (int)step->own_place;
-        for (int place = 0; place < step->tasks[host]; place++)
-            TRY(add_node(cluster, step, host, place));
+    int host = 0;
+    for (; task >= step->tasks[host]; host++)
+        task -= step->tasks[host];
+    return host;
+}
+
+static int own_task(const struct step *step)
+{
+    int task = (int)step->own_place;
+    for (int host = 0; host < step->own_host; host++)
+        task += step->tasks[host];
+    return task;
+}
+
+/* The tasks' own nodes come first. Those that are leaving are then dealt to them in turn. */
+static int task_of_node(const struct cluster *cluster, int node)
+{
+    return node % cluster_size(cluster);
+}
+
+static int give_addresses(struct cluster *cluster, const struct step *step)
+{
+    int ports_taken[MESH_NODES_MAX] = { 0 };
+    for (int node = 0; node < cluster->count; node++) {
+        int host = host_of_task(step, task_of_node(cluster, node));
+        cluster->nodes[node].address = arena_printf(&cluster->arena, "%s:%d", step->hosts[host],
+                                                    step->ports[ports_taken[host]++]);
+        if (!cluster->nodes[node].address)
+            return error_code();
     }
-    return self;
+    return 0;
+}
+
+uint64_t slurm_leavers_of(const struct cluster *cluster, int self)
+{
+    uint64_t nodes = 0;
+    for (int node = 0; node < cluster->count; node++)
+        if (node != self && task_of_node(cluster, node) == self)
+            nodes |= node_bit((uint64_t)node);
+    return nodes;
 }
 
 /* Many hosts have their own name in /etc/hosts as 127.0.1.1, where no other would find them. */
@@ -247,8 +270,9 @@ int slurm_form_cluster(struct job *job, bool may_lower_workers)
     TRY(read_step(&step, &cluster->arena));
     TRY(choose_ports(&step, &cluster->arena));
     TRY(rename_hosts(&step, &cluster->arena));
-    int self = add_tasks(cluster, &step);
-    TRY(self);
+    TRY(cluster_make_local(cluster, step.task_count, job->state));
+    TRY(give_addresses(cluster, &step));
+    int self = own_task(&step);
     TRY(check_addresses(cluster, self));
     TRY(read_heartbeat_timeout(cluster));
     if (may_lower_workers)

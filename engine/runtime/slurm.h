@@ -11,3 +11,6 @@ bool slurm_has_peers(void);
  * `may_lower_workers`, the job gets no more workers than the task has CPUs.
  */
 int slurm_form_cluster(struct job *job, bool may_lower_workers);
+
+/* An earlier step may have had more tasks. These are the nodes of theirs that this task runs. */
+uint64_t slurm_leavers_of(const struct cluster *cluster, int self);

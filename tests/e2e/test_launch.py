@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from etcd_server import Etcd
 from restarts import PATIENCE, ROWS, SLOWLY, TUMBLING, Run, assert_complete, committed
 from servers import hold_port, is_alive, wait_until
 from sshd import Sshd
@@ -195,6 +196,18 @@ def test_no_node_outlives_a_launcher_that_cannot_be_heard(cluster, events):
     resume_to_the_end(cluster, events)
 
 
+def test_the_job_goes_on_when_a_node_has_left(weir, cluster, events):
+    running(cluster).stop()
+    cluster.describe(alpha="leaving")
+    run = running(cluster, "--report", "report")
+    run.wait_for(lambda: not is_alive(run.pids("alpha")[0]))
+    run.wait_for_output()
+    run.stop()
+    assert len(run.pids()) == 3 and not (weir.dir / "state/node-alpha").exists()
+    assert weir.report()["rows_in"] > 0
+    resume_to_the_end(cluster, events)  # with the line still in the file
+
+
 def test_a_signal_to_one_node_stops_them_all(cluster, events):
     run = running(cluster)
     os.kill(run.pids("gamma")[0], signal.SIGTERM)
@@ -290,6 +303,34 @@ def test_a_host_that_is_down_is_named(cluster, events):
     done = cluster.launch(TUMBLING, *STATE, status=1)
     assert re.search(r"weir: gamma: ssh: .*Connection refused\n", done.stderr)
     assert "weir: gamma: cannot reach down" in done.stderr.splitlines()[-1]
+
+
+@pytest.fixture
+def etcd_line(weir):
+    with Etcd(weir.dir / "etcd") as etcd:
+        yield f"etcd {etcd.urls[0]}"
+
+
+def test_an_idle_standby_may_be_stopped_and_ends_with_the_job(weir, cluster, events, etcd_line):
+    cluster.describe(etcd_line, gamma="standby")
+    run = running(cluster)
+    run.wait_for(lambda: run.pids("gamma"))
+    if is_alive(run.pids("gamma")[0]):
+        os.kill(run.pids("gamma")[0], signal.SIGTERM)
+    run.wait_for(lambda: not is_alive(run.pids("gamma")[0]))
+    run.wait_for_output()
+    run.stop()
+    resume_to_the_end(cluster, events)
+
+
+def test_with_etcd_only_all_hosts_being_down_is_fatal(cluster, events, etcd_line):
+    cluster.describe(etcd_line, **dict.fromkeys(NAMES, "ssh=down"))
+    assert "cannot reach down" in cluster.launch(TUMBLING, *STATE, status=1).stderr
+    cluster.describe(etcd_line, gamma="standby ssh=down")
+    run = running(cluster)
+    run.wait_for(lambda: run.log().count("weir: gamma: cannot reach down") > 1)
+    run.stop()
+    resume_to_the_end(cluster, events)
 
 
 @pytest.mark.parametrize(

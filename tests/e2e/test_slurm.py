@@ -2,6 +2,7 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 from pathlib import Path
 
@@ -117,6 +118,28 @@ def test_scancel_stops_cleanly_and_other_hosts_resume(weir, user, events):
     user.await_stop(run.log, 2)
     user.srun("-w n10 -n 2", *STATE)
     assert weir.report()["restored_snapshot"]
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+@pytest.mark.threaded
+def test_later_steps_may_have_fewer_or_more_tasks(weir, user, events):
+    for layout, tasks in ("-N 3 -n 5", 5), ("-w n09,n10", 2), ("-N 3", 3), ("-N 1", 1):
+        run = user.start(layout)
+        user.slurm.ask("scancel", user.job_id())
+        user.await_stop(run.log, tasks)
+        assert folders(weir) == [f"node-{i}" for i in range(tasks)]
+    user.srun("-N 2", *STATE)
+    assert weir.report()["restored_snapshot"]
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_a_killed_task_ends_the_step_and_a_smaller_one_resumes(weir, user, events):
+    run = user.start("--kill-on-bad-exit -N 3")
+    os.kill(max(user.listeners().values()), signal.SIGKILL)
+    assert run.process.wait(PATIENCE) != 0
+    user.slurm.wait_until_idle()
+    done = user.srun("-N 2", *STATE)
+    assert "node-2: has handed its state over" in done.stderr
     assert_complete(weir, events.answers[TUMBLING])
 
 

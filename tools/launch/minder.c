@@ -34,7 +34,8 @@ static int after_return(struct minder *minder)
 {
     const struct fate *fate = &minder->visit.fate;
     minder->is_away = false;
-    team_add_report(minder->visit.team, &fate->report);
+    if (!is_among(minder, minder->visit.team->cluster.leavers))
+        team_add_report(minder->visit.team, &fate->report);
     if (fate->error.code)
         return error_raise(&fate->error);
     if (ends_job(minder, &fate->report))

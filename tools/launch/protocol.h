@@ -44,7 +44,8 @@ struct fate {
     ((struct weir_report){ .size = sizeof(struct weir_report), \
                            .transport = "none",                \
                            .first_row_ms = -1,                 \
-                           .prefetch_ms = -1 })
+                           .prefetch_ms = -1,                  \
+                           .rebuilt_ms = -1 })
 
 /* Tells apart the builds of one release whose structs differ. */
 static inline int64_t protocol_version(void)
