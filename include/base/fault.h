@@ -8,8 +8,8 @@ enum fault_point {
     FAULT_PAGE_WRITE, /* some pages of a snapshot are about to be written */
     FAULT_PREPARING,  /* all are durable, and the catalog does not name them yet */
     FAULT_PREPARED,   /* it does, and the leader has not been told */
-    FAULT_COMMITTED,  /* this node has the commit record, and has told nobody */
-    FAULT_PUBLISHING, /* one file of committed output is about to be renamed */
+    FAULT_COMMITTED,  /* this node has the commit record; others may not, and none publishes */
+    FAULT_PUBLISHING, /* all have the record, and one file of output is about to be renamed */
     FAULT_RESTORING,  /* a snapshot is chosen, and the choice is not durable */
     FAULT_RESTORED,   /* it is, and the node has not said that it is ready */
     FAULT_FIRST_ROW,  /* a stage has processed its first row since the restore */

@@ -90,9 +90,8 @@ def test_ten_seeds_have_every_fault(weir, tmpfs):
     counts = tally(output)
     assert list(counts) == FAULTS
     assert all(passed and not others for passed, others, _ in counts.values())
-    for fault in "damage-page", "damage-catalog", "fill":
-        assert counts[fault][2] > 0
-    assert re.search(r"the job stops: state/node-\d/pages-\d+: .* damaged", output)
+    assert counts["damage-catalog"][2] and counts["fill"][2] and not counts["damage-page"][2]
+    assert re.search(r"state/node-\d/pages-\d+: .* damaged; turning to the replicas", output)
     assert re.search(r"the job stops: .*state/node-\d/catalog", output)
     assert re.search(r"the job stops: .*state/node-\d.*No space left", output)
     assert re.search(r"first row, [\d.]+ ms after the fault", output)
@@ -112,6 +111,12 @@ def test_ten_seeds_have_every_fault(weir, tmpfs):
 def test_a_sample_of_seeds(weir, tmpfs, job, flags):
     flags = *flags.split(), "--parallel", 3, "--scratch", tmpfs, "-D", FLIGHTS
     assert "drills: 3 passed" in weir.command("drill", JOBS / f"{job}.sql", *flags).stdout
+
+
+@pytest.mark.parametrize("flags", ["--nodes 1", "--nodes 2 --replicas 0"])
+def test_a_damaged_page_with_no_replica_stops_the_job(weir, flags):
+    output = drill(weir, SUMS, *flags.split(), "--seed", 1, "--faults", "damage-page").stdout
+    assert re.search(r"the job stops: state/node-\d/pages-\d+: .* damaged", output)
 
 
 def test_real_output_and_state_are_untouched(weir):
@@ -193,7 +198,8 @@ def test_a_fault_that_never_fires_is_no_pass(weir, fault):
 
 
 def test_a_full_folder_stops_the_job_also_where_a_node_has_nothing_to_write(weir):
-    output = drill(weir, COPY, "--nodes", 3, "--seed", 2, "--faults", "fill").stdout
+    flags = "--nodes", 3, "--replicas", 0, "--seed", 2, "--faults", "fill"
+    output = drill(weir, COPY, *flags).stdout
     assert "writes no pages" in output and tally(output)["fill"][2] >= 2
 
 
@@ -238,6 +244,8 @@ def test_an_endless_table_needs_a_bound_and_loses_its_own_pace(weir):
         ("--seed 5-2", "--seed: give a number or a range"),
         ("--faults kill,flood", "there is no fault 'flood'"),
         ("--faults freeze", "needs two nodes"),
+        ("--nodes 2 --replicas 2", "--replicas is from 0 to 1"),
+        ("--replicas=", "--replicas: give a whole number from 0"),
         ("--launcher ssh", "--cluster"),
         ("--parallel 0", "--parallel: give a whole number"),
         ("--scratch in.csv", "in.csv is not a folder"),

@@ -23,7 +23,7 @@ def test_a_drill_spans_the_guests_and_leaves_nothing_on_them(lab: Lab) -> None:
 
     timeline = commands[0].output
     assert "373 out" in timeline and "on 2 nodes over verbs" in timeline
-    assert "kill-commit: node-" in timeline and "of the snapshot is damaged" in timeline
+    assert "kill-commit: node-" in timeline and "turning to the replicas" in timeline
     assert "drills: 1 passed, 0 failed, 0 incomplete" in timeline
     for guest in lab.guests:
         assert "weir-drill" not in guest.run("ls /pmem")

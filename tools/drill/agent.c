@@ -101,11 +101,10 @@ static int do_damage(struct agent *agent, const struct damage_order *order)
     return 0;
 }
 
-static int mend(struct agent *agent)
+static int make_room(struct agent *agent)
 {
     node_fail_writes(&agent->node, false);
-    TRY(scratch_fill(&agent->scratch, false));
-    return damage_mend(&agent->damage);
+    return scratch_fill(&agent->scratch, false);
 }
 
 static int obey(struct agent *agent, struct message *order)
@@ -130,13 +129,15 @@ static int obey(struct agent *agent, struct message *order)
         return 0;
     case ORDER_DAMAGE:
         return reply(agent, do_damage(agent, details));
+    case ORDER_UNDAMAGE:
+        return reply(agent, damage_mend(&agent->damage));
     case ORDER_FILL:
         return reply(agent, scratch_fill(&agent->scratch, true));
     case ORDER_FAIL_WRITES:
         node_fail_writes(&agent->node, true);
         return 0;
-    case ORDER_MEND:
-        return reply(agent, mend(agent));
+    case ORDER_MAKE_ROOM:
+        return reply(agent, make_room(agent));
     case ORDER_OUTPUT:
         return reply(agent, scratch_read_output((int)order->value, &agent->reply));
     case ORDER_END:

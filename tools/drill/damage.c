@@ -101,15 +101,16 @@ static int find_in_catalog(struct region *region, const char *folder, uint64_t *
     return 0;
 }
 
+/* Returns whether the file reaches that far. */
 static int transfer(const struct damage *damage, bool writing, char *bytes)
 {
     int fd = open(damage->file.text, O_RDWR | O_CLOEXEC);
     if (fd < 0)
-        return error_errno("cannot open %s", damage->file.text);
-    ssize_t moved = writing ? pwrite(fd, bytes, damage->length, damage->offset)
-                            : pread(fd, bytes, damage->length, damage->offset);
+        return errno == ENOENT ? 0 : error_errno("cannot open %s", damage->file.text);
+    ssize_t moved = writing ? pwrite(fd, bytes, DAMAGE_BYTES, damage->offset)
+                            : pread(fd, bytes, DAMAGE_BYTES, damage->offset);
     int result =
-        moved == (ssize_t)damage->length ? 0 : error_errno("cannot change %s", damage->file.text);
+        moved < 0 ? error_errno("cannot change %s", damage->file.text) : moved == DAMAGE_BYTES;
     close(fd);
     return result;
 }
@@ -122,28 +123,27 @@ int damage_do(struct damage *damage, const char *folder, const struct damage_ord
     TRY(order->target == DAMAGE_PAGE ? find_in_pages(&region, folder, &random)
                                      : find_in_catalog(&region, folder, &random));
     damage->file = region.file;
-    damage->length = one_bit ? 1 : DAMAGE_BYTES_MAX;
-    damage->offset =
-        region.offset + (off_t)random_below(&random, region.length - damage->length + 1);
-    TRY(transfer(damage, false, damage->good));
-    for (size_t i = 0; i < damage->length; i++)
+    damage->offset = region.offset + (off_t)random_below(&random, region.length - DAMAGE_BYTES + 1);
+    int found = transfer(damage, false, damage->good);
+    if (found <= 0)
+        return found ?: error_set(ENODATA, "%s lacks %s", damage->file.text, region.what);
+    size_t first = one_bit ? random_below(&random, DAMAGE_BYTES) : 0;
+    memcpy(damage->bad, damage->good, DAMAGE_BYTES);
+    for (size_t i = first; i < (one_bit ? first + 1 : DAMAGE_BYTES); i++)
         damage->bad[i] = (char)(damage->good[i] ^ (one_bit ? 1U << random_below(&random, 8)
                                                            : 1 + random_below(&random, 255)));
     snprintf(damage->story, sizeof damage->story, "%s at byte %jd, in %s",
-             one_bit ? "a bit is flipped" : "garbage is written", (intmax_t)damage->offset,
-             region.what);
+             one_bit ? "a bit is flipped" : "garbage is written",
+             (intmax_t)damage->offset + (intmax_t)first, region.what);
     return transfer(damage, true, damage->bad);
 }
 
 int damage_mend(struct damage *damage)
 {
-    char now[DAMAGE_BYTES_MAX];
-    if (!damage->length)
-        return 0;
-    TRY(transfer(damage, false, now));
+    char now[DAMAGE_BYTES];
+    int found = transfer(damage, false, now);
     /* A job that did not need the bytes may have put others in their place. */
-    if (memcmp(now, damage->bad, damage->length) == 0)
-        TRY(transfer(damage, true, damage->good));
-    damage->length = 0;
-    return 0;
+    if (found <= 0 || memcmp(now, damage->bad, DAMAGE_BYTES) != 0)
+        return found;
+    return transfer(damage, true, damage->good);
 }

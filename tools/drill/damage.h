@@ -12,13 +12,13 @@ struct damage_order {
     uint64_t target, random;
 };
 
-enum { DAMAGE_BYTES_MAX = 64 };
+/* All of them are remembered even if one bit changes, to tell them from whatever replaces them. */
+enum { DAMAGE_BYTES = 64 };
 
 struct damage {
     struct path file;
     off_t offset;
-    size_t length; /* 0 if nothing is damaged */
-    char good[DAMAGE_BYTES_MAX], bad[DAMAGE_BYTES_MAX];
+    char good[DAMAGE_BYTES], bad[DAMAGE_BYTES];
     char story[128]; /* for the timeline */
 };
 

@@ -125,17 +125,34 @@ static int await_error(struct strike *s, int commits)
     return 0;
 }
 
-static int mend(struct strike *s, const char *how)
+static void note_stop(struct strike *s)
 {
     const struct error *error = &s->run->nodes[s->node].error;
     s->effect->stopped_job = error->code != 0;
     if (error->code)
         run_log(s->run, "  the job stops: %s", error->message);
-    for (int i = 0; i < s->run->count; i++)
-        TRY(run_ask(s->run, i, ORDER_MEND, 0, NULL, 0));
+}
+
+static int repaired(struct strike *s, const char *how)
+{
     s->at = clock_now();
     run_log(s->run, "  %s", how);
     return recover(s, "repair");
+}
+
+/* Waits until the job has come upon the damage, or has gone on for a while without. */
+static int await_notice(struct strike *s)
+{
+    struct run *run = s->run;
+    const struct member *victim = &run->nodes[s->node];
+    run->heals = 0;
+    run_watch(run);
+    TRY(run_start(run, s->node));
+    while (victim->life == NODE_UP && !run->heals &&
+           !(run->commit_at && run->commits >= COMMITS_TO_NOTICE))
+        TRY(run_wait(run, NEVER));
+    /* Otherwise that was the job's last snapshot, which nothing reads. */
+    return victim->life != NODE_FINISHED || run->commit_at;
 }
 
 static int damage(struct strike *s, enum damage_target target)
@@ -145,21 +162,20 @@ static int damage(struct strike *s, enum damage_target target)
     STEP(kill_at(s, (struct trap){ .visits = { [FAULT_COMMITTED] = 1 } }));
     struct damage_order order = { target, random_next(&s->random) };
     TRY(run_ask(run, s->node, ORDER_DAMAGE, 0, &order, sizeof order));
-    TRY(path_format(&run->excuse, "%s", wire_string(&run->message.bytes, 0)));
-    run_log(run, "  %s: %s", run->excuse.text, wire_string(&run->message.bytes, 1));
+    const char *file = wire_string(&run->message.bytes, 0);
+    run_log(run, "  %s: %s", file, wire_string(&run->message.bytes, 1));
+    if (target == DAMAGE_CATALOG || !run->setup->hosts.replicas)
+        TRY(path_format(&run->excuse, "%s", file));
 
-    run_watch(run);
-    TRY(run_start(run, s->node));
-    while (run->nodes[s->node].life == NODE_UP && !run->commit_at)
-        TRY(run_wait(run, NEVER));
-    /* That was the job's last snapshot, which nothing reads. */
-    if (run->nodes[s->node].life == NODE_FINISHED && !run->commit_at)
-        return 0;
-    TRY(await_error(s, COMMITS_TO_NOTICE));
+    STEP(await_notice(s));
+    if (run->heals)
+        return recover(s, "fault");
     TRY(kill_now(run, s->node));
-    if (!run->nodes[s->node].error.code)
+    note_stop(s);
+    if (!s->effect->stopped_job)
         run_log(run, "  the job has gone on without those bytes; node-%d is taken down", s->node);
-    return mend(s, "the bytes are put back");
+    TRY(run_ask(run, s->node, ORDER_UNDAMAGE, 0, NULL, 0));
+    return repaired(s, "the bytes are put back");
 }
 
 static int strike_damage_page(struct strike *s)
@@ -215,7 +231,12 @@ static int strike_fill(struct strike *s)
         TRY(fail_writes(s));
     if (victim->life == NODE_UP)
         TRY(fail_all_writes(s));
-    return run->nodes[s->node].error.code ? mend(s, "room is made") : 0;
+    if (!run->nodes[s->node].error.code)
+        return 0;
+    note_stop(s);
+    for (int i = 0; i < run->count; i++)
+        TRY(run_ask(run, i, ORDER_MAKE_ROOM, 0, NULL, 0));
+    return repaired(s, "room is made");
 }
 
 const struct fault_kind fault_kinds[FAULT_KINDS] = {

@@ -26,7 +26,7 @@ static int copy_cluster(struct hosts *hosts, const struct cluster *cluster)
     return 0;
 }
 
-int hosts_open(struct hosts *hosts, const struct options *options)
+static int find_hosts(struct hosts *hosts, const struct options *options)
 {
     *hosts = (struct hosts){ .count = MAX(options->run.nodes, 1),
                              .heartbeat_timeout = LOCAL_HEARTBEAT_TIMEOUT };
@@ -40,6 +40,17 @@ int hosts_open(struct hosts *hosts, const struct options *options)
     int result = cluster_read(&cluster, options->run.cluster) ?: copy_cluster(hosts, &cluster);
     cluster_close(&cluster);
     return result;
+}
+
+int hosts_open(struct hosts *hosts, const struct options *options)
+{
+    int asked = options->run.replicas;
+    TRY(find_hosts(hosts, options));
+    hosts->replicas = asked ? MAX(asked, 0) : MIN(hosts->count - 1, 1);
+    if (hosts->replicas >= hosts->count)
+        return error_set(EINVAL, "--replicas is from 0 to %d here: each is on another node",
+                         hosts->count - 1);
+    return 0;
 }
 
 void hosts_close(struct hosts *hosts)

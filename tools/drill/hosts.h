@@ -7,7 +7,7 @@
 #include "tools/drill/options.h"
 
 struct hosts {
-    int count;
+    int count, replicas;
     const char *addresses[MESH_NODES_MAX];    /* without ports */
     const char *destinations[MESH_NODES_MAX]; /* for the launcher */
     const char *launcher;                     /* NULL if all nodes are local */

@@ -1,7 +1,6 @@
 #include "tools/drill/node.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "engine/runtime/cpus.h"
 #include "tools/drill/sandbox.h"
 #include "tools/drill/signals.h"
 #include "tools/drill/wire.h"
@@ -60,10 +60,7 @@ static void on_notice(void *context, const char *line)
 /* The default of `weir run --nodes`, which a node of a cluster file would not get. */
 static int share_of_cores(int nodes)
 {
-    cpu_set_t cores;
-    if (!nodes || sched_getaffinity(0, sizeof cores, &cores) < 0)
-        return 0;
-    return MAX(CPU_COUNT(&cores) / nodes, 1);
+    return nodes ? MAX(cpus_usable() / nodes, 1) : 0;
 }
 
 static int run_job(const struct node_process *node, double rate)

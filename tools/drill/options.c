@@ -31,9 +31,9 @@ void options_print_usage(FILE *to)
           "  --cluster FILE         run the nodes on the hosts that FILE lists\n"
           "  --launcher COMMAND     what starts a command on such a host; ssh by default\n"
           "\n"
-          "As in weir run: -D, --nodes, --workers, --transport, --memory, --keep-snapshots;\n"
-          "--snapshot-every, here 50ms by default; and --rate, by default such that the input\n"
-          "outlasts the faults.\n"
+          "As in weir run: -D, --nodes, --workers, --transport, --replicas, --memory,\n"
+          "--keep-snapshots; --snapshot-every, here 50ms by default; and --rate, by default such\n"
+          "that the input outlasts the faults.\n"
           "\n"
           "Faults:\n",
           to);
@@ -68,6 +68,15 @@ static int read_count(const char *text, int most, int *count)
     int64_t number;
     TRY(read_number(text, most, &number));
     *count = (int)number;
+    return 0;
+}
+
+static int read_replicas(const char *text, int *replicas)
+{
+    *replicas = WEIR_NO_REPLICAS;
+    if (strcmp(text, "0") != 0 && read_count(text, MESH_NODES_MAX - 1, replicas) < 0)
+        return error_set(EINVAL, "give a whole number from 0 to %d, not '%s'", MESH_NODES_MAX - 1,
+                         text);
     return 0;
 }
 
@@ -127,6 +136,7 @@ static const struct option long_options[] = {
     { "parallel", required_argument, NULL, 'p' },
     { "quiet", no_argument, NULL, 'q' },
     { "rate", required_argument, NULL, 'r' },
+    { "replicas", required_argument, NULL, 'y' },
     { "report", required_argument, NULL, 'x' },
     { "rows", required_argument, NULL, 'R' },
     { "scratch", required_argument, NULL, 'S' },
@@ -198,6 +208,8 @@ static int take(struct options *options, int letter, const char *text)
         return duration_parse(text, &options->timeout);
     case 'w':
         return read_count(text, COUNT_MAX, &options->run.workers);
+    case 'y':
+        return read_replicas(text, &options->run.replicas);
     default:
         take_plain(options, letter, text);
         return 0;

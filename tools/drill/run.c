@@ -83,9 +83,12 @@ static void on_point(struct run *run, int node, enum fault_point point)
 
 static void on_notice(struct run *run, const char *line)
 {
-    bool is_rollback = strstr(line, "rolling back");
+    bool is_rollback = strstr(line, "rolling back"),
+         is_heal = strstr(line, "turning to the replicas");
     run->rollbacks += is_rollback;
-    if (is_rollback || strstr(line, "resuming from"))
+    run->heals += is_heal;
+    if (is_rollback || is_heal || strstr(line, "resuming from") || strstr(line, "degraded") ||
+        strstr(line, "are rebuilt"))
         run_log(run, "  %s", line);
 }
 

@@ -42,6 +42,7 @@ struct run {
     int count;
     struct member *nodes;
     int commits;                     /* since the job last restored */
+    int heals;                       /* times that a node has turned to the replicas */
     int rollbacks;                   /* that nodes have announced */
     int64_t first_row_at, commit_at; /* the first after a restore, since run_watch(); or 0 */
     struct path excuse;              /* an error that names this is expected; or empty */

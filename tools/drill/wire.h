@@ -15,9 +15,10 @@ enum message_kind {
     ORDER_SIGNAL,   /* its number */
     ORDER_TRAP,     /* a struct trap */
     ORDER_DAMAGE,   /* a struct damage_order -> the file, what was done */
+    ORDER_UNDAMAGE, /* -> */
     ORDER_FILL,     /* -> whether the state's file system is now full */
     ORDER_FAIL_WRITES, /* as if it were */
-    ORDER_MEND,        /* undoes the last three -> */
+    ORDER_MAKE_ROOM,   /* undoes the last two -> */
     ORDER_OUTPUT,      /* a sink's number -> its committed rows */
     ORDER_END,         /* whether to keep the scratch folder */
     /* To the director. */
