@@ -14,14 +14,15 @@ import time
 from datetime import datetime, timezone
 
 import pytest
-from restarts import HOPPING, PATIENCE, ROWS, STATE, Run, assert_complete, parts, run_a_while
+from restarts import HOPPING, PATIENCE, ROWS, STATE, TUMBLING, Run
+from restarts import assert_complete, parts, run_a_while
 from test_formats import assert_resumes, every_version, unpack
 
 PAGE = 4096
 THREE = ("--nodes", 3)
 ELSEWHERE = ("--state", "copy", "--workers", 1)
 SNAPSHOT, NODE, SPACE, PAGE_BLOCK, END = range(1, 6)
-BODY_BYTES = {SNAPSHOT: 176, NODE: 32, SPACE: 16, PAGE_BLOCK: 8 + PAGE, END: 0}
+BODY_BYTES = {SNAPSHOT: 4800, NODE: 56, SPACE: 16, PAGE_BLOCK: 8 + PAGE, END: 0}
 
 xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
 xxh3.argtypes, xxh3.restype = (ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64), ctypes.c_uint64
@@ -136,7 +137,7 @@ def test_list_tells_what_the_job_did(weir, events):
     began = datetime.now(timezone.utc).replace(microsecond=0)
     run_a_while(weir, HOPPING, "--keep-snapshots", 3).stop()
     weir.run(HOPPING, *STATE, "--keep-snapshots", 3, "--snapshot-every", "1h", "--report", "report")
-    weir.run(HOPPING, *STATE, "--nodes", 2, status=2)  # may leave an empty node-1
+    weir.run(TUMBLING, *STATE, "--nodes", 2, status=2)  # may leave an empty node-1
     found = listing(weir)
     assert [snapshot["ending"] for snapshot in found["snapshots"]] == [None, "stopped", "finished"]
     last = found["snapshots"][-1]
@@ -182,12 +183,12 @@ def test_host_by_host(weir, events):
 def forget_the_commit(catalog, number):
     """Makes node 1's newest snapshot merely prepared, as docs/format.md has it."""
     data = bytearray(catalog.read_bytes())
-    for match in re.finditer(re.escape(struct.pack("<QII", 2, 1, 2)), bytes(data)):
+    for match in re.finditer(re.escape(words(2)), bytes(data)):
         at = match.start()
-        count, newest = word_at(data, at + 96), data[at + 104 : at + 272]
-        if word_at(newest, 8) == number:
-            older = data[at + 272 : at + 104 + 168 * count]
-            new = bytes(data[at : at + 56] + newest[:16] + newest[144:] + words(count - 1) + older)
+        count, newest = word_at(data, at + 288), data[at + 296 : at + 544]
+        if 0 < count < 64 and word_at(newest, 8) == number and word_at(data, at + 8) > 2**32:
+            older = data[at + 544 : at + 296 + 248 * count]
+            new = bytes(data[at : at + 40] + newest + words(count - 1) + older)
             data[at : at + len(new) + 8] = new + words(xxh3(new, len(new), 0))
     catalog.write_bytes(data)
 
@@ -215,7 +216,7 @@ def test_a_running_job_keeps_what_is_being_read(weir, events, nodes):
     os.close(writing)
     with open(reading, "rb", buffering=0) as pipe:
         start = pipe.read(PAGE)
-        held = word_at(start, 16 + 8 + 32 + 8)
+        held = word_at(start, 16 + 8 + 16 + 8)
         run.wait_for(lambda: numbers(weir)[-1] > held + 10)
         run.wait_for(lambda: {held - 1, held, held + 1} & {*numbers(weir)} == {held})
         weir.write("archive", start + pipe.readall())
@@ -268,8 +269,10 @@ def test_verify_finds_damage_and_says_what_to_do(weir, saved):
     ]
     assert max(counts[1:]) < counts[0] < sum(counts[1:])
 
-    hurt = {new[page][0]: page for page in new if page not in old}
-    places = [damage(weir, page, node) for node, page in hurt.items()]
+    hurt = next(page for page in new if page not in old and new[page][1])
+    places = [damage(weir, hurt, 0)]
+    assert "has a sound replica" in state(weir, "verify", "state", status=1).stderr
+    places.append(damage(weir, hurt, 1))
     done = state(weir, "verify", "state", status=1)
     for names in places:
         (line,) = (line for line in done.stdout.splitlines() if line.startswith(tuple(names)))
@@ -281,16 +284,11 @@ def test_verify_finds_damage_and_says_what_to_do(weir, saved):
     assert not list(weir.dir.glob("bad*"))
 
     manifest = next(page for page in new if page in old and new[page][1] == 0)
+    damage(weir, manifest, 0)
     damage(weir, manifest, 1)
     done = state(weir, "verify", "state", status=1)
     assert "the list of operators" in done.stdout and "is whole" not in done.stdout
     assert "weir state import" in done.stderr
-
-
-def swap_nodes(node):
-    node.rename(node.with_name("spare"))
-    node.with_name("node-0").rename(node)
-    node.with_name("spare").rename(node.with_name("node-0"))
 
 
 @pytest.mark.parametrize(
@@ -300,8 +298,6 @@ def swap_nodes(node):
         (lambda node: os.truncate(node / "catalog", 100), "node-1/catalog is damaged"),
         (lambda node: (node / "pages-00000").unlink(), "node-1/pages-00000 is missing"),
         (lambda node: os.truncate(node / "pages-00000", 9), "node-1/pages-00000 is damaged"),
-        (lambda node: (shutil.rmtree(node), node.mkdir()), "node-1 lacks its part"),
-        (swap_nodes, "node-1 is the folder of node 0"),
     ],
 )
 def test_a_broken_node_is_named(weir, saved, harm, message):
@@ -310,6 +306,33 @@ def test_a_broken_node_is_named(weir, saved, harm, message):
     assert message in state(weir, "list", "state", status=1).stderr
     assert "state/node-" in state(weir, "export", "state", "bad", status=1).stderr
     assert not list(weir.dir.glob("bad*"))
+
+
+def test_an_emptied_folder_is_a_fault_only_without_replicas(weir):
+    unpack(weir, 2)
+    shutil.rmtree(weir.dir / "state/node-1")
+    (weir.dir / "state/node-1").mkdir()
+    assert "node-1 has no part of snapshot" in state(weir, "verify", "state").stdout
+    state(weir, "export", "state", "archive")
+
+    shutil.rmtree(weir.dir / "state")
+    unpack(weir, 1)
+    shutil.rmtree(weir.dir / "state/node-1")
+    (weir.dir / "state/node-1").mkdir()
+    assert "node-1 lacks its part" in state(weir, "verify", "state", status=1).stdout
+
+
+def test_an_archive_keeps_the_names_of_a_clusters_nodes(weir, events, cluster):
+    cluster.run_a_while("abc").stop()
+    cluster.list("cb")
+    cluster.run_a_while("cb").stop()
+    assert "node-a has no part of snapshot" in state(weir, "list", "state").stdout
+    state(weir, "export", "state", "archive")
+    shutil.rmtree(weir.dir / "state")
+    state(weir, "import", "state", "archive")
+    assert sorted(os.listdir(weir.dir / "state")) == ["node-b", "node-c"]
+    cluster.start_all("cb").finish()
+    assert_complete(weir, events.answers[HOPPING])
 
 
 def test_folders_of_two_runs_do_not_belong_together(weir):
@@ -323,7 +346,7 @@ def test_folders_of_two_runs_do_not_belong_together(weir):
 
 def test_strays_are_named(weir, saved):
     shutil.rmtree(weir.dir / "state/node-1")
-    strays = ["state/node-1", "state/notes", "state/node-0/pages-old", "state/node-99999999999/x"]
+    strays = ["state/node-1", "state/notes", "state/node-0/pages-old", "state/nodes/x"]
     for stray in strays:
         weir.write(stray, "hello")
     (weir.dir / "state/node-5").mkdir()
@@ -397,9 +420,11 @@ def bad_archives(good):
         yield good[:length], f"ends after {length} bytes"
     for at in (16, 60, len(good) - 1, *rng.sample(range(16, len(good)), 5)):
         yield good[:at] + bytes([good[at] ^ 0x40]) + good[at + 1 :], "is damaged"
-    # With sound checksums: the node count, the nodes, a node's number, a page's, and the order.
-    for index, offset in ((0, 16), (0, 24), (1, 8), (3, 8)):
+    # With sound checksums: the nodes, their count, a node's number, a page's, and the order.
+    for index, offset in ((0, 16), (0, 192), (1, 8), (3, 8)):
         yield edited(index, offset, 2**64 - 1), "is damaged"
+    for name in (b"node-1\0\0", b"../other", b"node-/.."):
+        yield edited(0, 200, word_at(name, 0)), "is damaged"
     yield archive_of(blocks[:4] + blocks[3:]), "is damaged"
     yield archive_of(blocks[:4] + blocks[2:]), "is damaged"
     yield archive_of(blocks[:4] + blocks[-1:]), "is damaged"

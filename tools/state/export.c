@@ -69,7 +69,8 @@ static int write_archive(struct stream *stream, const struct survey *survey,
     struct snapshot_block *heading = &stream->block.snapshot;
     TRY(stream_write_preamble(stream));
     *heading = (struct snapshot_block){ survey->format, .record = *record };
-    heading->record.chosen_in = record->id.incarnation; /* so that a restart changes no byte */
+    heading->record.chosen_in = record->id.incarnation; /* these two tell of the folders' past */
+    heading->record.marks = 0;
     for (const struct surveyed_node *node = survey->nodes; node < survey->nodes + survey->count;
          node++) {
         const struct snapshot *part = survey_part(survey, node, record->id.number);
