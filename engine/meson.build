@@ -25,6 +25,7 @@ engine_sources = files(
   'runtime/escort.c', 'runtime/hostlist.c', 'runtime/slurm.c', 'runtime/user_secret.c',
   # Failover
   'failover/board.c', 'failover/etcd.c', 'failover/http.c', 'failover/keeper.c', 'failover/rules.c',
+  'runtime/failover.c',
   # Starting from a snapshot
   'runtime/dry_run.c', 'runtime/graph_state.c', 'runtime/heirs.c', 'runtime/manifest.c',
   'runtime/backlog.c', 'runtime/ledger.c', 'runtime/news.c',

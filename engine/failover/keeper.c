@@ -14,6 +14,8 @@ enum {
     RENEWALS_PER_LEASE = 5,
     /* How many leases' time a spare node gives a finished job to be started again. */
     LEASES_AFTER_THE_FINISH = 5,
+    /* Longer than it takes to notice a death. */
+    LEASES_TO_JOIN = 3,
 };
 
 #define PAUSE (100 * NS_PER_MS)
@@ -50,9 +52,13 @@ struct keeper {
     int64_t lease, lease_length, signed_in_at, renewed_at;
     int64_t first_read;    /* a revision */
     int64_t failing_since; /* or 0 */
-    int64_t approved_at;   /* 0 once the chance to take nodes in has passed */
     int64_t members_seen_at;
-    bool told_strangers;
+    int64_t joining_since; /* with all members alive; or 0 */
+    bool has_just_approved, told_strangers;
+
+    /* The coordinator's own. */
+    uint64_t ended_in; /* or 0 */
+    struct end end;
 };
 
 static int sign_in(struct keeper *k)
@@ -102,12 +108,15 @@ static void show_board(struct keeper *k)
     if (agreement->file == board_file(k->cluster)) {
         next.view = agreement->view;
         next.members = agreement->members;
+        next.dispensable = agreement->has_run ? ~agreement->holders : 0;
         if (has_ended(k))
             next.end = agreement->end;
     }
     pthread_mutex_lock(&k->lock);
     next.is_cut_off = k->news.is_cut_off;
-    bool is_news = next.view != k->news.view || next.end.revision != k->news.end.revision;
+    bool is_news = next.view != k->news.view ||
+                   (next.dispensable ^ k->news.dispensable) & k->cluster->leavers ||
+                   next.end.revision != k->news.end.revision;
     k->news = next;
     if (is_news)
         send_news(k);
@@ -133,6 +142,23 @@ static int read_board(struct keeper *k)
     return 0;
 }
 
+/* etcd cannot tell which node is to blame for a broken link, so that is left to the operator. */
+static void watch_joining(struct keeper *k, const struct wishes *wishes)
+{
+    uint64_t members = k->board.agreement.members;
+    int64_t now = clock_now();
+    bool is_joining = wishes->activity == ACTIVITY_JOINING && members & node_bit(k->self) &&
+                      !(members & ~k->board.alive) && !k->board.strangers;
+    k->joining_since = is_joining ? k->joining_since ?: now : 0;
+    if (!is_joining || (now - k->joining_since) / LEASES_TO_JOIN < k->lease_length)
+        return;
+    notice(k->notices,
+           "%s all reach etcd, but have not joined each other; check the links with weir doctor, "
+           "or stop the node that is cut off, and the others take over",
+           names_of_nodes(k->cluster, members).text);
+    k->joining_since = NEVER;
+}
+
 /* These return 1 if the board is to be read again at once. */
 
 static int give_verdict(struct keeper *k, uint64_t request, int result)
@@ -149,7 +175,7 @@ static int approve(struct keeper *k, const struct wishes *wishes)
 {
     struct agreement next = k->board.agreement;
     if (next.view != wishes->view || next.file != board_file(k->cluster))
-        return give_verdict(k, wishes->request, error_set(ESTALE, "the members have changed"));
+        return give_verdict(k, wishes->request, error_set(ECONNRESET, "the members have changed"));
     if (rules_check_floor(&next, k->cluster, &wishes->mark) < 0)
         return give_verdict(k, wishes->request, error_code());
     next.has_run = true;
@@ -160,7 +186,7 @@ static int approve(struct keeper *k, const struct wishes *wishes)
     int written = board_write(&k->board, k->etcd, k->cluster, &next);
     if (written <= 0)
         return written ?: 1;
-    k->approved_at = wishes->activity == ACTIVITY_RUNNING ? clock_now() : 0;
+    k->has_just_approved = true;
     return give_verdict(k, wishes->request, 0);
 }
 
@@ -172,15 +198,20 @@ static int change_view(struct keeper *k, const struct wishes *wishes)
     struct outlook outlook = {
         .self = k->self,
         .may_evict = clock_now() - k->signed_in_at > k->lease_length,
-        .may_admit = wishes->activity != ACTIVITY_RUNNING || k->approved_at,
+        .may_admit = wishes->activity == ACTIVITY_RUNNING ? k->has_just_approved
+                                                          : wishes->activity != ACTIVITY_ENDING,
+        .is_handed_over = wishes->activity == ACTIVITY_PARTING && wishes->view == next.view,
         .is_stuck = wishes->activity == ACTIVITY_STUCK && wishes->view == next.view,
     };
-    k->approved_at = 0;
+    k->has_just_approved = false;
     next.members = rules_next_members(&k->board, k->cluster, &outlook);
     if (!next.members)
         return 0;
-    next.has_run &= next.file == board_file(k->cluster);
-    next.file = board_file(k->cluster);
+    if (next.file != board_file(k->cluster)) {
+        next.file = board_file(k->cluster);
+        next.has_run = false;
+        next.end = (struct end){ 0 };
+    }
     next.view = MAX((uint64_t)k->board.read, next.view) + 1;
     TRY(board_write(&k->board, k->etcd, k->cluster, &next));
     return 1;
@@ -190,10 +221,11 @@ static int take_turn(struct keeper *k, const struct wishes *wishes)
 {
     TRY(keep_lease(k));
     TRY(read_board(k));
+    watch_joining(k, wishes);
     if (!wishes->request)
         return change_view(k, wishes);
     /* With snapshots in quick succession, no turn is without a request. */
-    int changed = k->approved_at ? change_view(k, wishes) : 0;
+    int changed = k->has_just_approved ? change_view(k, wishes) : 0;
     return changed ?: approve(k, wishes);
 }
 
@@ -300,27 +332,33 @@ struct keeper *keeper_start(const struct cluster *cluster, int self, struct wake
 }
 
 /* Returns 1 once the end is on the board, or is out of date. */
-static int write_end(struct keeper *k, uint64_t incarnation, const struct end *end)
+static int write_end(struct keeper *k)
 {
     TRY(board_read(&k->board, k->etcd, k->cluster));
     struct agreement next = k->board.agreement;
-    if (next.end.revision || next.incarnation != incarnation || next.file != board_file(k->cluster))
+    if (next.end.revision || next.incarnation != k->ended_in || next.file != board_file(k->cluster))
         return 1;
-    next.end = *end;
+    next.end = k->end;
     next.end.revision = k->board.read + 1;
     return board_write(&k->board, k->etcd, k->cluster, &next);
 }
 
 /* The end comes first, or the others would take the lease's going for a death. */
-static void sign_out(struct keeper *k, uint64_t incarnation, const struct end *end)
+static void sign_out(struct keeper *k)
 {
-    for (int tries = k->cluster->etcd.url_count + 2; end && tries > 0; tries--)
-        if (write_end(k, incarnation, end) > 0)
+    for (int tries = k->cluster->etcd.url_count + 2; k->ended_in && tries > 0; tries--)
+        if (write_end(k) > 0)
             break;
     etcd_revoke(k->etcd, k->lease); /* if this fails, it runs out */
 }
 
-void keeper_stop(struct keeper *k, uint64_t incarnation, const struct end *end)
+void keeper_note_end(struct keeper *k, uint64_t incarnation, const struct end *end)
+{
+    k->ended_in = incarnation;
+    k->end = *end;
+}
+
+void keeper_stop(struct keeper *k)
 {
     if (!k)
         return;
@@ -331,7 +369,7 @@ void keeper_stop(struct keeper *k, uint64_t incarnation, const struct end *end)
     pthread_join(k->thread, NULL);
     struct error before = *error_last();
     if (k->lease && !k->news.is_cut_off)
-        sign_out(k, incarnation, end);
+        sign_out(k);
     error_raise(&before);
     release(k);
 }

@@ -13,20 +13,22 @@ struct keeper;
 struct keeper *keeper_start(const struct cluster *cluster, int self, struct waker *waker,
                             const struct notices *notices);
 
-/*
- * Gives the lease up. If the job ended in `incarnation`, `end` says how, for the nodes that wait
- * outside the view; otherwise it is NULL. Takes NULL.
- */
-void keeper_stop(struct keeper *keeper, uint64_t incarnation, const struct end *end);
+/* Has keeper_stop() put this on the board, unless there has been a later incarnation. */
+void keeper_note_end(struct keeper *keeper, uint64_t incarnation, const struct end *end);
+
+/* Gives the lease up. Takes NULL. */
+void keeper_stop(struct keeper *keeper);
 
 struct news {
     uint64_t view, members; /* 0 until there is a view of this cluster file */
     uint64_t incarnation;   /* the latest that was approved */
+    uint64_t dispensable;   /* the nodes that it did without */
     bool is_cut_off;        /* from etcd's majority */
     struct end end;         /* since this node started; or an error of the keeper's own */
 };
 
-/* Readable if the view or the end has changed since keeper_news(). */
+/* Readable if, since keeper_news(), there is another view, an end, or no need for a leaving node.
+ */
 int keeper_news_fd(const struct keeper *keeper);
 struct news keeper_news(struct keeper *keeper);
 
@@ -36,7 +38,9 @@ bool keeper_is_cut_off(struct keeper *keeper);
 
 enum activity {
     ACTIVITY_JOINING,
-    ACTIVITY_RUNNING, /* nodes are then taken in only just after a commit */
+    ACTIVITY_PARTING, /* the same, and the nodes that are leaving have handed their state over */
+    ACTIVITY_RUNNING, /* nodes are taken in only just after a commit */
+    ACTIVITY_ENDING,  /* not even then */
     ACTIVITY_STUCK,   /* the view lacks some state, so every live node is taken in */
 };
 
@@ -45,7 +49,7 @@ void keeper_report(struct keeper *keeper, uint64_t view, enum activity activity)
 
 /*
  * Asks to go on from `mark` in the view last reported, and makes that the floor. Fails with EAGAIN
- * until there is a verdict: ask the same again when woken. Fails with ESTALE if the view has been
- * replaced, and as rules_check_floor() does.
+ * until there is a verdict: ask the same again when woken. Fails with ECONNRESET if the view has
+ * been replaced, and as rules_check_floor() does.
  */
 int keeper_approve(struct keeper *keeper, uint64_t incarnation, const struct mark *mark);

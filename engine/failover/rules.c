@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/error.h"
+#include "recovery/moves.h"
 
 struct names names_of_nodes(const struct cluster *cluster, uint64_t nodes)
 {
@@ -35,6 +35,8 @@ uint64_t rules_next_members(const struct board *board, const struct cluster *clu
 
     uint64_t awaited = now->has_run ? 0 : listed;
     uint64_t next = outlook->may_evict ? now->members & (board->alive | awaited) : now->members;
+    if (outlook->is_handed_over)
+        next &= ~cluster->leavers;
     if (next == now->members && !outlook->may_admit)
         return 0;
     uint64_t spare = board->alive & ~now->members;
@@ -61,7 +63,7 @@ int rules_check_floor(const struct agreement *agreement, const struct cluster *c
     if (!floor->chosen_in || (same_run && !is_below(mark, floor)))
         return 0; /* the first: no node has got as far as running */
     if (absent)
-        return error_set(ENODATA,
+        return error_set(ERROR_OUT_OF_REACH,
                          "etcd has the job at snapshot %" PRIu64 ", which no node here has; it "
                          "takes one of %s (or, for a new job, another etcd-prefix)",
                          floor->number, names_of_nodes(cluster, absent).text);

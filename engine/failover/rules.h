@@ -11,7 +11,8 @@ struct outlook {
     int self;
     bool may_evict; /* it has had its lease for so long that any live node would have one too */
     bool may_admit; /* little work would be lost by starting over now */
-    bool is_stuck;  /* the view's members do not have the state between them */
+    bool is_handed_over; /* the members that are leaving are no longer needed */
+    bool is_stuck;       /* the view's members do not have the state between them */
 };
 
 /* The members of the next view, or 0 to leave the view as it is. */
@@ -19,8 +20,8 @@ uint64_t rules_next_members(const struct board *board, const struct cluster *clu
                             const struct outlook *outlook);
 
 /*
- * Whether the view may go on from `mark`. Fails with ENODATA if an absent node may have something
- * later, and with EINVAL if output would be repeated and no node is left to wait for.
+ * Whether the view may go on from `mark`. Fails with ERROR_OUT_OF_REACH if an absent node may have
+ * something later, and with EINVAL if output would be repeated and no node is left to wait for.
  */
 int rules_check_floor(const struct agreement *agreement, const struct cluster *cluster,
                       const struct mark *mark);

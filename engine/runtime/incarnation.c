@@ -51,6 +51,11 @@ static int join(struct incarnation *in, int64_t deadline)
         .waker = &member->waker,
         .notices = member->notices,
     };
+    if (member->failover) {
+        /* A node that was away must not give its incarnation the number of one that it missed. */
+        config.incarnation = MAX(config.incarnation, failover_incarnation(member->failover));
+        config.cancel_fd = failover_cancel_fd(member->failover);
+    }
     uint64_t what[] = { job->pipelines->identity, hash_step(job->printed, job->ring_bytes << 8) };
     struct greeting greeting = { .workers = (uint64_t)job->workers,
                                  .replicas = (uint64_t)job->replicas };
@@ -126,6 +131,15 @@ static void announce_no_ring(struct incarnation *in)
     in->member->outcome->told_no_ring |= refusal != 0;
 }
 
+/* Until the choice is settled, `newest` has this incarnation's mark, which no folder has yet. */
+static int approve(void *context, const struct commit_record *newest)
+{
+    struct incarnation *in = context;
+    return failover_approve(in->member->failover, in->mesh,
+                            in->running ? newest : &in->commit.choice.newest,
+                            in->commit.leader.record.ending != ENDING_NONE);
+}
+
 static int set_up(struct incarnation *in, int64_t join_deadline)
 {
     struct membership *member = in->member;
@@ -148,6 +162,11 @@ static int set_up(struct incarnation *in, int64_t join_deadline)
                                     in->self,
                                     in->job.snapshot_interval,
                                     .job = in->job.pipelines->identity };
+    if (member->failover) {
+        failover_connected(member->failover);
+        config.approve = approve;
+        config.context = in;
+    }
     return commit_begin(&in->commit, &config, in->standings);
 }
 
@@ -309,6 +328,8 @@ static int coordinate(struct incarnation *in)
         TRY(graph_check(&in->graph));
         if (in->replicas)
             TRY(replicas_check(in->replicas));
+        if (in->member->failover && !in->member->has_ended)
+            TRY(failover_check(in->member->failover));
         TRY(report(in));
         int order = commit_next(&in->commit);
         if (order < 0 || order == ORDER_END)

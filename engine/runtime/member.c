@@ -118,42 +118,107 @@ static int leave(struct membership *member)
     return 0;
 }
 
-static int run_incarnations(struct membership *member)
+/* After ECONNRESET. Returns 1 to go on. */
+static int roll_back(struct membership *member, struct retries *retries)
+{
+    if (!member->store)
+        return error_wrap("without --state the job cannot go on");
+    if (member->has_ended && member->outcome->last.ending == ENDING_STOPPED)
+        return 0;
+    if (retries_exhausted(retries, member->outcome)) {
+        error_prefix("the job failed %d times at snapshot %" PRIu64
+                     " with no progress, and gives up",
+                     retries->count, member->outcome->last.id.number);
+        return error_recode(ECHILD);
+    }
+    notice(&member->notices, "%s; rolling back to the last snapshot", error_last()->message);
+    return 1;
+}
+
+/* Runs one incarnation of the lineup. Returns 1 if another is to follow. */
+static int take_part(struct membership *member, struct retries *retries)
+{
+    uint64_t restored = member->outcome->last_incarnation;
+    int64_t deadline = member->has_ended ? clock_now() + PATIENCE_AT_THE_END : NEVER;
+    int result = incarnation_run(member, deadline);
+    if (is_leaving(member) && member->is_handed_over)
+        return leave(member);
+    if (result == 0)
+        return member->outcome->last.ending == ENDING_HANDED_OVER;
+    if (result != -ECONNRESET)
+        return result;
+    if (member->outcome->last_incarnation == restored)
+        return 1; /* it left while the nodes were joining */
+    return roll_back(member, retries);
+}
+
+static int run_with_fixed_members(struct membership *member)
 {
     for (struct retries retries = { 0 };;) {
-        uint64_t restored = member->outcome->last_incarnation;
-        int64_t deadline = member->has_ended ? clock_now() + PATIENCE_AT_THE_END : NEVER;
         choose_lineup(member);
         if (member->lineup.self < 0)
             return leave(member);
-        int result = incarnation_run(member, deadline);
-        if (is_leaving(member) && member->is_handed_over)
-            return leave(member);
-        if (result == 0 && member->outcome->last.ending == ENDING_HANDED_OVER) {
-            continue;
-        }
-        if (result == -ERROR_LATER_VIEW && member->lineup.view == 0) {
+        int result = take_part(member, &retries);
+        if (result == -ERROR_LATER_VIEW && member->lineup.view == 0)
             member->is_passed_over = true;
-            continue;
-        }
-        if (result == -ECANCELED || (result == -ETIMEDOUT && member->has_ended))
-            return 0;
-        if (result != -ECONNRESET)
+        else if (result <= 0)
             return result;
-        if (member->outcome->last_incarnation == restored)
-            continue; /* it left while the nodes were joining */
-        if (!member->store)
-            return error_wrap("without --state the job cannot go on");
-        if (member->has_ended && member->outcome->last.ending == ENDING_STOPPED)
-            return 0;
-        if (retries_exhausted(&retries, member->outcome)) {
-            error_prefix("the job failed %d times at snapshot %" PRIu64
-                         " with no progress, and gives up",
-                         retries.count, member->outcome->last.id.number);
-            return error_recode(ECHILD);
-        }
-        notice(&member->notices, "%s; rolling back to the last snapshot", error_last()->message);
     }
+}
+
+static int bow_out(struct membership *member, enum turn turn)
+{
+    if (turn == TURN_NOT_NEEDED)
+        return leave(member);
+    member->outcome->has_left = true;
+    if (turn == TURN_FINISHED)
+        member->outcome->last.ending = ENDING_FINISHED;
+    notice(&member->notices, "the job has %s", turn == TURN_FINISHED ? "finished" : "been stopped");
+    return 0;
+}
+
+/* A result that comes after a restore is that of every member, and the standbys' too. */
+static int share_end(struct membership *member, int result)
+{
+    const struct outcome *outcome = member->outcome;
+    if (result == -ERROR_STOPPED_SHORT) {
+        notice(&member->notices, "%s", error_last()->message);
+        result = 0;
+    }
+    if (!outcome->has_left || member->has_ended)
+        failover_end(member->failover, outcome->last_incarnation,
+                     result == 0 && outcome->last.ending == ENDING_FINISHED,
+                     result < 0 ? error_last() : NULL);
+    return result;
+}
+
+static int run_with_failover(struct membership *member)
+{
+    const struct outcome *outcome = member->outcome;
+    for (struct retries retries = { 0 };;) {
+        uint64_t restored = outcome->last_incarnation;
+        int turn = failover_await(member->failover, outcome->last.ending == ENDING_HANDED_OVER,
+                                  &member->lineup);
+        if (turn != TURN_MEMBER)
+            return turn < 0 ? turn : bow_out(member, turn);
+        int result = take_part(member, &retries);
+        if (result > 0 || (result < 0 && failover_may_retry(member->failover)))
+            continue;
+        return outcome->last_incarnation == restored ? result : share_end(member, result);
+    }
+}
+
+static int run_incarnations(struct membership *member)
+{
+    int result = member->failover ? run_with_failover(member) : run_with_fixed_members(member);
+    bool has_stopped = result == -ECANCELED || result == -ERROR_STOPPED_SHORT;
+    return has_stopped || (result == -ETIMEDOUT && member->has_ended) ? 0 : result;
+}
+
+static int open_failover(struct membership *member)
+{
+    member->failover = failover_open(member->job, member->self, &member->waker, &member->notices);
+    return member->failover ? 0 : error_code();
 }
 
 int member_run(const struct job *job, int self, struct listener *listener, struct outcome *outcome)
@@ -164,8 +229,11 @@ int member_run(const struct job *job, int self, struct listener *listener, struc
     member.notices = (struct notices){ take_notice, &member };
     TRY(waker_open(&member.waker));
     int result = job->state ? open_store(&member) : 0;
+    if (result == 0 && job->cluster.etcd.url_count)
+        result = open_failover(&member);
     if (result == 0)
         result = run_incarnations(&member);
+    failover_close(member.failover);
     store_close(member.store);
     waker_close(&member.waker);
     return result;

@@ -1,10 +1,12 @@
 /*
  * A node as a member of its cluster. It runs one incarnation after another: when another node is
- * lost, it rolls back to the last snapshot in place, and waits for that node to return.
+ * lost, it rolls back to the last snapshot in place, and waits for that node to return, or for
+ * etcd to name other members.
  */
 #pragma once
 
 #include "base/files.h"
+#include "engine/runtime/failover.h"
 #include "engine/runtime/job.h"
 #include "engine/runtime/lineup.h"
 #include "recovery/store.h"
@@ -15,7 +17,8 @@ struct membership {
     int self;                  /* in the cluster file */
     struct listener *listener; /* NULL for one node */
     struct outcome *outcome;
-    struct store *store; /* or NULL */
+    struct store *store;       /* or NULL */
+    struct failover *failover; /* NULL for a cluster whose members are fixed */
     struct notices notices;
 
     struct lineup lineup; /* of the next incarnation */

@@ -1,4 +1,5 @@
 #include "engine/failover/rules.h"
+#include "recovery/moves.h"
 #include "tests/base/support.h"
 
 enum { A = 1, B = 2, C = 4, S = 8, T = 16 };
@@ -110,8 +111,8 @@ static void a_view_runs_only_from_the_floor_or_above(void **state)
     assert_ok(check(A | C, (struct mark){ 7, 3, 20 }));
     assert_ok(check(A | C, (struct mark){ 7, 3, 21 }));
     assert_ok(check(A | C, (struct mark){ 7, 4, 5 })); /* the user went back */
-    assert_fails(check(A | C, (struct mark){ 7, 3, 19 }), ENODATA, "it takes one of b ");
-    assert_fails(check(A | C, (struct mark){ 7, 2, 20 }), ENODATA, "at snapshot 20");
+    assert_fails(check(A | C, (struct mark){ 7, 3, 19 }), ERROR_OUT_OF_REACH, "it takes one of b ");
+    assert_fails(check(A | C, (struct mark){ 7, 2, 20 }), ERROR_OUT_OF_REACH, "at snapshot 20");
     assert_fails(check(A | B, (struct mark){ 7, 3, 19 }), EINVAL, "delete the keys under /weir");
 }
 
@@ -119,7 +120,7 @@ static void a_new_job_needs_all_that_ran_the_old_one(void **state)
 {
     (void)state;
     assert_ok(check(A | B | C, (struct mark){ 8, 0, 0 }));
-    assert_fails(check(A | C, (struct mark){ 8, 0, 0 }), ENODATA, "another etcd-prefix");
+    assert_fails(check(A | C, (struct mark){ 8, 0, 0 }), ERROR_OUT_OF_REACH, "another etcd-prefix");
 }
 
 int main(void)

@@ -1,0 +1,316 @@
+"""Failover through a real etcd: docs/failover.md."""
+import base64
+import shutil
+import signal
+import socket
+import time
+
+import pytest
+from etcd_server import Etcd, free_addresses, make_certificate
+from restarts import RATE, TUMBLING, Run, assert_complete, committed, parts
+
+LONG_ENOUGH = 0.5  # seconds: many snapshots, if any could be taken
+
+
+class Cluster:
+    """Nodes are given as in a cluster file, less the address: "a", "s standby"."""
+
+    def __init__(self, weir, urls, *nodes, settings=""):
+        self.weir, self.urls, self.settings = weir, urls, settings
+        self.addresses = dict(zip("abcds", free_addresses(5)))
+        self.runs = {}
+        self.list(*nodes)
+
+    def list(self, *nodes):
+        self.names = [node[0] for node in nodes]
+        lines = [f"node {node[0]} {self.addresses[node[0]]}{node[1:]}" for node in nodes]
+        lines += [f"etcd {' '.join(self.urls)}", "failover-after 1s", self.settings]
+        self.weir.write("cluster.conf", "\n".join(lines))
+
+    def start(self, names=None, flags=RATE):
+        for name in names or self.names:
+            self.runs[name] = Run(
+                self.weir,
+                TUMBLING,
+                *("--cluster", "cluster.conf", "--node", name, "--state", f"disk-{name}"),
+                *("--workers", 1, "--snapshot-every", "50ms", *flags),
+                env={"WEIR_SECRET": "open sesame"},
+            )
+        return self
+
+    def __getitem__(self, name):
+        return self.runs[name]
+
+    def log(self):
+        return "".join(run.log() for run in self.runs.values())
+
+    def hear(self, name, words):
+        """Waits until any node has said this, while that one lives."""
+        self[name].wait_for(lambda: words in self.log())
+
+    def lose(self, name):
+        """For good, with its disk."""
+        self.runs.pop(name).kill()
+        shutil.rmtree(self.weir.dir / f"disk-{name}")
+
+    def wait(self, status=0):
+        for run in self.runs.values():
+            run.finish(status)
+
+    def stop(self, member):
+        self[member].stop()
+        self.wait()
+
+    def finish(self, member, events):
+        """Stops the job, and runs the rest of it at full speed with the nodes that are left."""
+        self.stop(member)
+        self.start(list(self.runs), flags=()).wait()
+        assert_complete(self.weir, events.answers[TUMBLING])
+
+
+@pytest.fixture
+def etcd(tmp_path):
+    with Etcd(tmp_path / "etcd") as server:
+        yield server
+
+
+def running(weir, etcd, *nodes, **how):
+    cluster = Cluster(weir, etcd.urls, *nodes, **how).start()
+    cluster["a"].wait_for_output()
+    return cluster
+
+
+def assert_no_progress(weir):
+    time.sleep(LONG_ENOUGH)  # for a commit that was under way
+    before = parts(weir)
+    time.sleep(LONG_ENOUGH)
+    assert parts(weir) == before
+
+
+@pytest.mark.parametrize("victim, survivors", [("c", "ab"), ("a", "bc")])
+def test_survivors_take_over(weir, etcd, events, victim, survivors):
+    cluster = running(weir, etcd, "a", "b", "c")
+    cluster.lose(victim)
+    cluster.hear("b", f"going on without {victim}; the members are now {', '.join(survivors)}\n")
+    cluster["b"].wait_for_output()
+    cluster.finish("b", events)
+
+
+@pytest.mark.threaded
+def test_a_standby_takes_over_and_then_the_last_node(weir, etcd, events):
+    cluster = running(weir, etcd, "a", "b", "s standby")
+    cluster.hear("s", "s: standing by; the members are a, b\n")
+    cluster.lose("b")
+    cluster.hear("s", "the members are now a, s\n")
+    cluster["s"].wait_for_output()
+    cluster.lose("a")
+    cluster.hear("s", "the members are now s\n")
+    cluster["s"].wait_for_output()
+    cluster.finish("s", events)
+
+
+def test_a_frozen_node_wakes_after_failover_and_stands_by(weir, etcd, events):
+    cluster = running(weir, etcd, "a", "b", "s standby")
+    cluster["a"].process.send_signal(signal.SIGSTOP)
+    cluster.hear("b", "the members are now b, s\n")
+    cluster["b"].wait_for_output()
+
+    # With the members frozen in their turn, any change to the output would be the old leader's.
+    etcd.kill(0)
+    cluster.hear("b", "b: cannot reach a majority of etcd")
+    for name in "bs":
+        cluster[name].process.send_signal(signal.SIGSTOP)
+    before = committed(weir)
+    cluster["a"].process.send_signal(signal.SIGCONT)
+    cluster.hear("a", "a: cannot reach a majority of etcd")
+    assert committed(weir) == before
+
+    for name in "bs":
+        cluster[name].process.send_signal(signal.SIGCONT)
+    etcd.start(0)
+    cluster.hear("a", "a: standing by; the members are b, s\n")
+    cluster["b"].wait_for_output()
+    cluster.finish("b", events)
+
+
+def test_a_node_that_returns_is_taken_in(weir, etcd, events):
+    cluster = running(weir, etcd, "a", "b", "c")
+    cluster["c"].kill()
+    cluster.hear("a", "the members are now a, b\n")
+    cluster["a"].wait_for_output()
+    cluster.start("c").hear("c", "the members are now a, b, c\n")
+    cluster["c"].wait_for_output()
+    cluster.finish("c", events)
+
+
+def test_a_node_that_is_restarted_quickly_keeps_its_place(weir, etcd, events):
+    cluster = running(weir, etcd, "a", "b", "s standby", settings="failover-after 10min")
+    cluster["b"].kill()
+    cluster.start("b")["b"].wait_for_output()
+    cluster.stop("b")
+    assert "the members are now" not in cluster.log()
+    assert "s: the job has been stopped\n" in cluster["s"].log()
+    cluster.start("s").hear("s", "standing by")
+    cluster.start("ab", flags=()).wait()
+    assert "s: the job has finished\n" in cluster["s"].log()
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_a_stale_node_does_not_run_alone(weir, etcd, events):
+    cluster = running(weir, etcd, "a", "b")
+    cluster["b"].kill()
+    cluster.hear("a", "the members are now a\n")
+    cluster["a"].wait_for_output()
+    cluster["a"].kill()
+    cluster.start("b").hear("b", "b: standing by; the members are a\n")
+    time.sleep(2)  # until a's lease is gone, and b might have acted on that
+    assert_no_progress(weir)
+
+    # Nor does it help if the node that it waits for has lost its disk.
+    (weir.dir / "disk-a").rename(weir.dir / "kept")
+    cluster.start("a").wait(status=2)
+    assert "but the state folders are older" in cluster["b"].log()
+
+    shutil.rmtree(weir.dir / "disk-a")
+    (weir.dir / "kept").rename(weir.dir / "disk-a")
+    cluster.start(flags=())["a"].finish()
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_survivors_wait_for_state_that_is_out_of_reach(weir, etcd, events):
+    cluster = running(weir, etcd, "a", "b", "c")
+    for name in "bc":
+        cluster[name].process.kill()
+    cluster.runs.pop("b")
+    cluster.hear("a", "a: waiting, because part of snapshot")
+    cluster.start("c")["c"].wait_for_output()
+    cluster.finish("c", events)
+
+
+@pytest.mark.threaded
+def test_nothing_is_committed_without_a_majority_of_etcd(weir, tmp_path, events):
+    with Etcd(tmp_path / "etcd", 3) as etcd:
+        cluster = running(weir, etcd, "a", "b")
+        etcd.kill(0)
+        cluster["a"].wait_for_output()
+
+        etcd.kill(1)
+        cluster.hear("a", "a: cannot reach a majority of etcd")
+        assert_no_progress(weir)
+        etcd.start(0)
+        cluster["a"].wait_for_output()
+        assert "a: etcd answers again\n" in cluster["a"].log()
+        cluster.finish("a", events)
+
+
+@pytest.mark.parametrize("name", "ab")
+def test_a_stop_is_heeded_without_etcd(weir, etcd, events, name):
+    cluster = running(weir, etcd, "a", "b")
+    etcd.kill(0)
+    cluster.hear("a", "a: cannot reach a majority of etcd")
+    cluster.stop(name)
+    assert "there is no last snapshot without etcd's majority\n" in cluster[name].log()
+    etcd.start(0)
+    cluster.start(flags=()).wait()
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_a_changed_cluster_file_rescales(weir, etcd, events):
+    cluster = running(weir, etcd, "a", "b", "c")
+    cluster.list("d", "b", "a leaving", "c")
+    cluster.start("d").hear("d", "nodes with another list of nodes are alive")
+    cluster["a"].stop()
+    for name in "bc":
+        cluster[name].finish()
+    cluster.start("abc")["a"].finish()
+    assert "has handed its state over" in cluster["a"].log()
+    cluster["d"].wait_for_output()
+    cluster.start("a")["a"].finish()
+    assert "the other nodes do not need this one" in cluster["a"].log()
+    del cluster.runs["a"]
+    cluster.finish("d", events)
+
+
+def test_a_finished_job_says_so_and_a_new_one_can_use_its_prefix(weir, etcd, events):
+    cluster = Cluster(weir, etcd.urls, "a", "b")
+    cluster.start(flags=()).wait()
+    cluster.start(flags=()).wait()
+    assert "this job has already finished" in cluster["a"].log()
+    for folder in "disk-a", "disk-b", "out":
+        shutil.rmtree(weir.dir / folder)
+    cluster.start(flags=()).wait()
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_a_standby_fails_with_the_job(weir, etcd, events):
+    weir.write("in/1.csv", events.texts[1].encode() + b"2024-01-01 00:00:00,k,\xff\n")
+    cluster = Cluster(weir, etcd.urls, "a", "s standby")
+    cluster.start("s").hear("s", "standing by")
+    cluster.start("a", flags=()).wait(status=1)
+    assert "in/1.csv:20002" in cluster["s"].log()
+
+
+def test_the_first_view_waits_and_a_waiting_node_can_be_stopped(weir, etcd, events):
+    cluster = Cluster(weir, etcd.urls, "a", "b", "s standby").start("as")
+    cluster.hear("a", "a: waiting for node b")
+    cluster.hear("s", "standing by")
+    time.sleep(LONG_ENOUGH)
+    for name in "sa":
+        cluster[name].stop()
+    assert "the members are now" not in cluster.log() and not parts(weir)
+
+
+def test_nodes_that_reach_only_etcd_say_so(weir, etcd, events):
+    cluster = running(weir, etcd, "a", "b")
+    # To the others, a dead node whose key has no lease is one that is cut off from them alone.
+    keys = etcd.call("kv/range", key="/weir/alive/", range_end="/weir/alive0")["kvs"]
+    key = base64.b64decode(keys[1]["key"]).decode()
+    etcd.call("kv/put", key=key)
+    cluster.lose("b")
+    cluster.hear("a", "a: a, b all reach etcd, but have not joined each other")
+    etcd.call("kv/deleterange", key=key)
+    cluster["a"].wait_for_output()
+    cluster.finish("a", events)
+
+
+def test_a_member_of_etcd_that_is_mute_is_passed_over(weir, etcd, events):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        urls = [f"http://127.0.0.1:{mute.getsockname()[1]}", etcd.urls[0] + "/"]
+        Cluster(weir, urls, "a", settings="etcd-prefix /jobs/é/").start(flags=()).wait()
+    assert_complete(weir, events.answers[TUMBLING])
+    assert etcd.call("kv/range", key="/jobs/é/agreement")["kvs"]
+
+
+def refusal(weir, urls, settings="", status=2):
+    cluster = Cluster(weir, urls, "a", settings=settings)
+    cluster.start().wait(status)
+    return cluster.log()
+
+
+def test_https_with_a_client_certificate(weir, tmp_path, events):
+    with Etcd(tmp_path / "etcd", tls=True) as etcd:
+        other, _ = make_certificate(tmp_path, "other", etcd.host)
+        trust = f"etcd-ca {etcd.cert}\n"
+        assert "certificate" in refusal(weir, etcd.urls, f"etcd-ca {other}")
+        assert "private key" in refusal(weir, etcd.urls, f"{trust}etcd-cert {other}")
+
+        anonymous = Cluster(weir, etcd.urls, "a", settings=trust).start()
+        anonymous.hear("a", "cannot reach a majority of etcd")
+        anonymous.stop("a")
+
+        settings = f"{trust}etcd-cert {etcd.cert}\netcd-key {etcd.key}"
+        Cluster(weir, etcd.urls, "a", "b", settings=settings).start(flags=()).wait()
+    assert_complete(weir, events.answers[TUMBLING])
+
+
+def test_mistakes_are_named(weir, etcd, events):
+    peers = f"http://{etcd.peers[0]}"
+    assert f"{peers}: this is not the client port of etcd" in refusal(weir, [peers])
+    assert "cannot use etcd: http://127.0.0.1:port: " in refusal(weir, ["http://127.0.0.1:port"])
+    assert "cannot read the etcd-ca nowhere" in refusal(weir, etcd.urls, "etcd-ca nowhere")
+    assert "no etcd-cert" in refusal(weir, etcd.urls, "etcd-key cluster.conf")
+    etcd.call("kv/put", key="/weir/agreement", value='{"format": 2}')
+    assert "/weir/agreement was not written by this" in refusal(weir, etcd.urls, status=1)
+    flags = "--cluster", "cluster.conf", "--node", "a"
+    stateless = weir.run(TUMBLING, *flags, status=2, env={"WEIR_SECRET": "any"})
+    assert "needs --state" in stateless.stderr
