@@ -9,6 +9,10 @@ def is_publishing(call):
     return call.name == "rename" and call.path.startswith("out/")
 
 
+def first_snapshot(history):
+    return history.numbers_of(lambda call: "/pages" in call.path)[0]
+
+
 class History(Recorder):
     def __init__(self, job, folder):
         super().__init__(folder)

@@ -1,7 +1,9 @@
 """The job that is cut, its answer, and what must hold when it is run again."""
+import copy
 import functools
 import os
 import random
+import re
 import subprocess
 from collections import defaultdict
 from datetime import datetime, timedelta
@@ -51,15 +53,21 @@ def lines_of(files):
 class Job:
     """`home` gets its input. It runs in another folder, and makes state/ and out/ there."""
 
-    def __init__(self, home, cache, dax, keys=4, flags=()):
-        self.dax = dax
+    def __init__(self, home, cache, dax, keys=4, nodes=1, flags=()):
+        self.dax, self.nodes = dax, nodes
         self.env = {**os.environ, "XDG_CACHE_HOME": str(cache)}
         self.env["PMEM_IS_PMEM_FORCE"] = str(int(dax))
         (home / "job.sql").write_text(SQL)
         self.answer = self.write_input(home / "in", keys)
         self.other_answer = None  # one that is also right
         self.words = ["run", home / "job.sql", "-D", f"input={home / 'in'}", "--state", "state"]
-        self.words += ["--workers", 2, *flags]
+        self.words += flags
+        self.may_rebuild = False  # replicas would hide what a missing flush has lost
+
+    def but(self, **changes):
+        other = copy.copy(self)
+        vars(other).update(changes)
+        return other
 
     @staticmethod
     def write_input(folder, keys):
@@ -78,7 +86,8 @@ class Job:
         return sorted(f"{group},{total}" for group, total in sums.items())
 
     def command(self, *flags):
-        return [PROGRAM, *map(str, [*self.words, *flags])]
+        size = ("--nodes", self.nodes, "--workers", 1) if self.nodes > 1 else ("--workers", 2)
+        return [PROGRAM, *map(str, [*self.words, *size, *flags])]
 
     def tap(self, folder, *flags):
         return Tap(self.command(*flags), folder, self.env)
@@ -95,9 +104,14 @@ class Job:
 
     def fault_in_rerun(self, folder, seen, through=()):
         """Runs the job to its end. `seen` is the output that a reader may already have had."""
-        done = self.run(folder, *AT_ONCE, through=through)
-        if done.returncode:
-            return f"the rerun ends with status {done.returncode}: {done.stderr}"
+        return self.fault_after([self.run(folder, *AT_ONCE, through=through)], folder, seen)
+
+    def fault_after(self, runs, folder, seen):
+        for done in runs:
+            if done.returncode:
+                return f"the rerun ends with status {done.returncode}: {done.stderr}"
+            if re.search("is damaged" if self.may_rebuild else "is damaged|degraded", done.stderr):
+                return f"the rerun has to make up for lost state: {done.stderr}"
         files = published(folder)
         if lost := [path for path, text in seen.items() if files.get(path) != text]:
             return f"published output is lost or changed: {lost}"

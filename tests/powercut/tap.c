@@ -143,6 +143,11 @@ int renameat2(int from_folder, const char *from, int to_folder, const char *to, 
     return TAPPED(renameat2, (from_folder, from, to_folder, to, flags), from_folder, from);
 }
 
+int remove(const char *path)
+{
+    return TAPPED(remove, (path), AT_FDCWD, path);
+}
+
 int rmdir(const char *path)
 {
     return TAPPED(rmdir, (path), AT_FDCWD, path);

@@ -45,7 +45,7 @@ def find_mapped(thread, address):
 
 
 def parse(message, folder):
-    """The call, or None if it is about a file outside `folder`."""
+    """The call, or None if it is about a file outside `folder` or one that is deleted."""
     name, *numbers, path = os.fsdecode(message).split(" ", 6)
     by_libpmemobj, thread, fd, address, length = map(int, numbers)
     call = Call(name, length=length, thread=thread, by_libpmemobj=bool(by_libpmemobj))
@@ -58,7 +58,7 @@ def parse(message, folder):
         path = os.readlink(link)
     else:
         return call
-    if not Path(path).is_relative_to(folder):
+    if not Path(path).is_relative_to(folder) or path.endswith(" (deleted)"):
         return None
     call.path = os.path.relpath(path, folder)
     call.inode = os.stat(path).st_ino if os.path.exists(path) else 0

@@ -47,7 +47,7 @@ def test_an_archive_is_whole_or_absent(new_job, new_folder, check):
 
 @pytest.mark.parametrize("medium, nodes", [("plain", 2), ("dax", 1)])
 def test_an_import_is_whole_or_can_be_repeated(medium, nodes, new_job, new_folder, check, checker):
-    job = new_job(medium, flags=("--nodes", 2, "--workers", 1) if nodes == 2 else ())
+    job = new_job(medium, nodes=nodes)
     folder = stopped_job(job, new_folder())
     subprocess.run(EXPORT, cwd=folder, env=job.env, check=True, timeout=PATIENCE)
     shutil.rmtree(folder / "state")

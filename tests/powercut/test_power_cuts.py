@@ -6,16 +6,12 @@ import re
 import pytest
 
 from .disk import PAGE, mixed, write_image
-from .history import History, is_publishing
+from .history import History, first_snapshot, is_publishing
 from .job import AT_ONCE, SLOWLY, lines_of, published
 from .recorder import BLOCK, ZEROS
 from .sampling import LONG, spread
 
 on_both = pytest.mark.parametrize("medium", ["plain", "dax"])
-
-
-def first_snapshot(history):
-    return history.numbers_of(lambda call: "/pages" in call.path)[0]
 
 
 def reuses_places(history):
@@ -72,7 +68,7 @@ def test_growth_into_a_second_page_file(medium, new_job, new_folder, check):
 
 @on_both
 def test_two_nodes(medium, new_job, new_folder, check):
-    job = new_job(medium, flags=("--nodes", 2, "--workers", 1))
+    job = new_job(medium, nodes=2)
     with History(job, new_folder()) as history:
         history.run_slowly(2)
     check(history, 6, first_snapshot(history))
