@@ -82,7 +82,8 @@ int commit_begin(struct commit *commit, const struct commit_config *config,
 
 static bool all_answered(struct commit *commit)
 {
-    commit->leader.answers = (commit->leader.answers + 1) % node_count(commit);
+    if (++commit->leader.answers == node_count(commit))
+        commit->leader.answers = 0;
     return commit->leader.answers == 0;
 }
 

@@ -36,7 +36,7 @@ void placement_make(struct placement *placement, const struct roster *roster)
         dealer.names[node] = XXH3_64bits(roster->nodes[node].name, NODE_NAME_BYTES);
         placement->owner[ledger_shard((int)node)] = (uint8_t)node;
     }
-    for (uint32_t copy = 0; copy <= roster->replicas; copy++) {
+    for (uint32_t copy = 0; copy <= roster->replicas && copy < roster->count; copy++) {
         uint32_t share = (KEYED_SHARDS * (copy + 1) + roster->count - 1) / roster->count;
         for (uint32_t shard = 0; shard < KEYED_SHARDS; shard++) {
             uint32_t node = deal(&dealer, shard, placement->holders[shard], share);

@@ -117,10 +117,11 @@ static int choose(struct rehearsal *self, const struct standing *standings)
     }
     TRY(choice_end(choice, 0, history_of(exhibits), exhibits->folder.text));
     for (int i = 0; i < choice->node_count; i++) {
+        struct view *view = exhibits[i].view;
         const struct snapshot *part = history_part(history_of(&exhibits[i]), &choice->record);
-        if (part)
-            view_hold(exhibits[i].view, choice->record.id.number, choice->record.id.number);
-        TRY(image_open(&exhibits[i].image, part ? exhibits[i].view->file : NULL,
+        if (view)
+            view_hold(view, choice->record.id.number, choice->record.id.number);
+        TRY(image_open(&exhibits[i].image, view ? view->file : NULL,
                        part ?: &(struct snapshot){ 0 }));
     }
     return 0;

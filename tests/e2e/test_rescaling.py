@@ -40,8 +40,10 @@ def test_generated_partitions_move_too(weir):
 
 def test_hundreds_of_files_keep_their_positions(weir):
     sql = """
-        CREATE TABLE numbers (n INT) WITH ('connector' = 'filesystem', 'path' = 'in', 'format' = 'csv');
-        CREATE TABLE copies (n INT) WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'csv');
+        CREATE TABLE numbers (n INT)
+        WITH ('connector' = 'filesystem', 'path' = 'in', 'format' = 'csv');
+        CREATE TABLE copies (n INT)
+        WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'csv');
         INSERT INTO copies SELECT n FROM numbers;"""
     for file in range(600):
         weir.write(f"in/{file}.csv", "".join(f"{n}\n" for n in range(file * 100, file * 100 + 100)))
