@@ -42,8 +42,7 @@ struct mail {
     pthread_mutex_t lock; /* guards all below */
     struct letters inbox, outbox;
     enum stance stance;
-    /* MESH_BROKEN is final, and stored after the reason, so mail_check() needs no lock. */
-    _Atomic enum mesh_state state;
+    _Atomic enum mesh_state state; /* so that checking a whole mesh takes no lock */
     char reason[REASON_MAX];
 };
 

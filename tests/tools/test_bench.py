@@ -93,7 +93,7 @@ def tmpfs() -> Iterator[Path]:
         ("ad-overhead --rows 20000", 1),
         ("update-overhead --size 2MiB", 3),
         ("hot-keys --size 2MiB", 1),
-        ("cluster --parts ads,shuffle --rows 20000 --shuffle-size 1MiB", 6),
+        ("cluster --rows 20000 --shuffle-size 1MiB --size 2MiB", 6),
     ],
 )
 def test_a_suite_judges_its_targets_and_cleans_up(

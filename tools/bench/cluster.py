@@ -2,13 +2,14 @@
 import argparse
 
 import cluster_ads
+import cluster_replicas
 import cluster_shuffle
 import places
 from engines import Setting
 from markdown import target_table
 from options import duration, list_of, positive, size
 
-PARTS = {"ads": cluster_ads, "shuffle": cluster_shuffle}
+PARTS = {"ads": cluster_ads, "shuffle": cluster_shuffle, "replicas": cluster_replicas}
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +18,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--rows", type=positive, default=10_000_000, help="rows to link to (%(default)s)")
     add("--seconds", type=duration, default=5.0, help="of each run, roughly (5)")
     add("--shuffle-size", type=size, default="256MiB", help="of each node's rows (%(default)s)")
-    places.add_options(parser, runs=5)
+    add("--size", type=size, default="512MiB", help="of the replicated state (%(default)s)")
+    places.add_options(parser, runs=3)
 
 
 def run(setting: Setting, options: argparse.Namespace) -> str:

@@ -8,7 +8,7 @@ import markers
 from engines import Report, Setting, Snapshots
 from markers import MARKER_EVERY, Point
 from process import BenchError
-from watch import Watch, watched
+from watch import PATIENCE_SECONDS, Watch, watched
 
 FOLDER = Path(__file__).resolve().parent / "keyed_sums"
 # A little less than a key takes, so that the state is no smaller than was asked for.
@@ -54,6 +54,12 @@ class Run:
         while (point := self.next_point()).seconds < end:
             pass
         return point
+
+    def go_on_until_told(self, words: str) -> None:
+        while self.next_point().seconds < PATIENCE_SECONDS:
+            if self.watch.has_said(words):
+                return
+        raise BenchError(f"Weir did not say '{words}' in {PATIENCE_SECONDS} s")
 
     def fill(self) -> None:
         while self.next_point().rows < self.job.keys + DISORDER_ROWS:

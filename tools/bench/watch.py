@@ -58,6 +58,11 @@ class Watch:
         time.sleep(PAUSE_SECONDS)
         return now, lines
 
+    def has_said(self, words: str) -> bool:
+        """On standard error. The program shares the file's position, so that must not move."""
+        file = self.messages.fileno()
+        return words.encode() in os.pread(file, os.fstat(file).st_size, 0)
+
     def failure(self) -> Ended:
         status = self.process.wait()
         self.messages.seek(0)
