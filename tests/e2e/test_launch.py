@@ -315,11 +315,26 @@ def test_an_idle_standby_may_be_stopped_and_ends_with_the_job(weir, cluster, eve
     cluster.describe(etcd_line, gamma="standby")
     run = running(cluster)
     run.wait_for(lambda: run.pids("gamma"))
-    if is_alive(run.pids("gamma")[0]):
-        os.kill(run.pids("gamma")[0], signal.SIGTERM)
+    os.kill(run.pids("gamma")[0], signal.SIGTERM)
     run.wait_for(lambda: not is_alive(run.pids("gamma")[0]))
     run.wait_for_output()
     run.stop()
+    resume_to_the_end(cluster, events)
+
+
+def test_a_standby_takes_over_from_a_host_that_goes_down(weir, cluster, sshd, events, etcd_line):
+    weir.write("launcher", f'[ -e "$1.off" ] && set down "$2"; exec {sshd.launcher} "$@"')
+    cluster.describe(etcd_line, alpha="ssh=first", gamma="standby")
+    run = running(cluster, "--launcher", "sh launcher")
+    weir.write("first.off", "")
+    os.kill(run.ssh_of("alpha"), signal.SIGKILL)
+    run.wait_for(lambda: "weir: alpha: cannot reach first" in run.log())
+    run.wait_for(lambda: not is_alive(run.pids("alpha")[0]))
+    run.wait_for_output()
+    run.wait_for_output()
+    os.kill(run.pids("beta")[0], signal.SIGTERM)
+    run.finish()  # although alpha is still being called
+    assert "weir: gamma: stopped at snapshot" in run.log() and len(run.pids("alpha")) == 1
     resume_to_the_end(cluster, events)
 
 

@@ -21,13 +21,13 @@ static bool is_among(const struct minder *minder, uint64_t nodes)
     return nodes & node_bit(minder->visit.node);
 }
 
-/* The others go on after a node has handed its state over, or an idle standby was stopped. */
+/* With etcd, a node that is stopped while it is no working member leaves by itself. */
 static bool ends_job(const struct minder *minder, const struct weir_report *report)
 {
-    const struct team *team = minder->visit.team;
+    struct team *team = minder->visit.team;
     if (team->options->dry_run || is_among(minder, team->cluster.leavers))
         return false;
-    return !is_among(minder, team->cluster.standbys) || report->finished || report->snapshots;
+    return !team->cluster.etcd.url_count || report->finished || !team_has_lines(team);
 }
 
 static int after_return(struct minder *minder)

@@ -42,6 +42,16 @@ void team_set_line(struct team *team, int node, int fd)
     pthread_mutex_unlock(&team->lock);
 }
 
+bool team_has_lines(struct team *team)
+{
+    bool has_lines = false;
+    pthread_mutex_lock(&team->lock);
+    for (int node = 0; node < team->cluster.count; node++)
+        has_lines |= team->lines[node] >= 0;
+    pthread_mutex_unlock(&team->lock);
+    return has_lines;
+}
+
 void team_tell_all(struct team *team, enum word word)
 {
     pthread_mutex_lock(&team->lock);

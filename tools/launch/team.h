@@ -39,6 +39,7 @@ void team_end(struct team *team, enum phase phase, int result);
 /* Makes a line take the team's orders, those given so far too; or, for -1, no more. */
 void team_set_line(struct team *team, int node, int fd);
 
+bool team_has_lines(struct team *team);
 void team_tell_all(struct team *team, enum word word);
 void team_add_report(struct team *team, const struct weir_report *report);
 

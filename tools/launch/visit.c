@@ -64,7 +64,7 @@ static int receive(struct call *call)
     if (got == -EPROTO)
         return error_wrap("%s", call->visit->destination);
     call->has_hung_up = got == 0;
-    return error_set(ECONNRESET, "%s", got ? "it broke off" : "it hung up");
+    return error_set(ECONNRESET, "it broke off");
 }
 
 /* A node that has been started is always heard out, since its last snapshot is at stake. */
@@ -150,9 +150,10 @@ static int describe_loss(const struct call *call, int status)
                          "a command was not found; it takes ssh here, and weir at the "
                          "same path on %s as here",
                          destination);
-    if (call->was_greeted)
-        return error_wrap("lost the line to %s", destination);
-    return error_wrap("cannot reach %s", destination);
+    const char *loss = call->was_greeted ? "lost the line to" : "cannot reach";
+    if (call->has_hung_up) /* ssh has said why */
+        return error_set(ECONNRESET, "%s %s", loss, destination);
+    return error_wrap("%s %s", loss, destination);
 }
 
 static int converse(struct call *call)
