@@ -175,6 +175,17 @@ static int read_line(struct cluster *cluster, char *line)
     return *keyword ? read_setting(cluster, keyword, rest) : 0;
 }
 
+/* A line ends with LF, CR or both. `*rest` is NULL after the last. */
+static char *take_line(char **rest)
+{
+    char *end = strpbrk(*rest, "\r\n");
+    bool is_crlf = end && end[0] == '\r' && end[1] == '\n';
+    char *line = strsep(rest, "\r\n");
+    if (is_crlf)
+        ++*rest;
+    return line;
+}
+
 static int read_text(struct cluster *cluster, const char *path, struct buffer *text)
 {
     TRY(slurp(path, FILE_BYTES_MAX, text));
@@ -182,7 +193,7 @@ static int read_text(struct cluster *cluster, const char *path, struct buffer *t
         return error_set(EINVAL, "%s is not text; save it as UTF-8", path);
     char *rest = text->data + (strncmp(buffer_text(text), "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
     for (int number = 1; rest; number++)
-        if (read_line(cluster, strsep(&rest, "\n")) < 0)
+        if (read_line(cluster, take_line(&rest)) < 0)
             return error_wrap("%s:%d", path, number);
     if (!cluster->count)
         return error_set(EINVAL, "%s has no line such as: node NAME HOST:PORT", path);

@@ -97,6 +97,7 @@ BAD_CLUSTERS = {
     "# nodes\n\nnode a 127.0.0.1": "cluster:3: write a node as",
     "node a 127.0.0.1:1\nnode a 127.0.0.1:2": "cluster:2: this name or address is also",
     "nodes a 127.0.0.1:1": "cluster:1: 'nodes' is not node, secret-file, heartbeat-timeout",
+    "#\rnode a 127.0.0.1:1\r\n\rnodes": "cluster:4: 'nodes' is not node",
     "node a/b 127.0.0.1:1": "cluster:1: a node's name has at most 63 letters, digits",
     "node a 127.0.0.1:1 spare": "cluster:1: 'spare' is not standby, leaving or ssh=",
     "node a 127.0.0.1:1 leaving": "has only nodes that are standbys or leaving",
