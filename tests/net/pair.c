@@ -13,6 +13,11 @@ static const struct provider *provider_of(const struct cluster *cluster)
     return fake_provider(cluster->fake);
 }
 
+static void leave_in_place(const struct link *link)
+{
+    (void)link;
+}
+
 static struct endpoint *endpoint_open(const struct cluster *cluster, bool dials, int socket,
                                       struct offer *offer)
 {
@@ -22,6 +27,7 @@ static struct endpoint *endpoint_open(const struct cluster *cluster, bool dials,
                                    dials,    .socket = socket, .wait = { -1, POLLIN, 0 } };
     assert_int_equal(address_resolve(cluster->list[0].address, &endpoint->here), 0);
     endpoint->there = endpoint->here;
+    endpoint->place_inbound = leave_in_place;
     assert_int_equal(provider->open(endpoint, offer), 0);
     return endpoint;
 }
