@@ -2,6 +2,7 @@
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -15,8 +16,13 @@ JOBS = ROOT / "tools/drill/jobs"
 FLIGHTS = f"flights={ROOT / 'examples/data/flights.csv'}"
 FAULTS = (
     "kill kill-all kill-snapshot kill-commit kill-recovery pause freeze damage-page damage-catalog "
-    "fill"
+    "fill lose-disk lose-node rescale partition failover-death failover-freeze failover-partition"
 ).split()
+NAMESPACES = ["unshare", "--map-root-user", "--net", "true"]
+needs_namespaces = pytest.mark.skipif(
+    subprocess.run(NAMESPACES, capture_output=True).returncode != 0,
+    reason="this user may not make a network namespace",
+)
 
 SOURCE = """CREATE TABLE t (id INT, name STRING, x DOUBLE)
 WITH ('connector' = 'filesystem', 'path' = 'in.csv', 'format' = 'csv');
@@ -83,12 +89,12 @@ def tmpfs():
         yield Path(folder)
 
 
-def test_ten_seeds_have_every_fault(weir, tmpfs):
-    flags = "--nodes", 2, "--parallel", 5, "--scratch", tmpfs
+def test_ten_seeds_have_each_of_ten_faults(weir, tmpfs):
+    flags = "--nodes", 2, "--parallel", 5, "--scratch", tmpfs, "--faults", ",".join(FAULTS[:10])
     output = weir.command("drill", JOBS / "tumbling.sql", "-D", FLIGHTS, *flags).stdout
     assert "6099 rows in, 373 out" in output and "drills: 10 passed, 0 failed" in output
     counts = tally(output)
-    assert list(counts) == FAULTS
+    assert list(counts) == FAULTS[:10]
     assert all(passed and not others for passed, others, _ in counts.values())
     assert counts["damage-catalog"][2] and counts["fill"][2] and not counts["damage-page"][2]
     assert re.search(r"state/node-\d/pages-\d+: .* damaged; turning to the replicas", output)
@@ -97,6 +103,102 @@ def test_ten_seeds_have_every_fault(weir, tmpfs):
     assert re.search(r"first row, [\d.]+ ms after the fault", output)
     assert "silent for" in output
     assert not list(tmpfs.iterdir())
+
+
+def three_nodes(weir, fault, seed, *flags):
+    """The timeline of a drill that has only this fault."""
+    flags = "--nodes", 3, "--faults", fault, "--seed", seed, "-D", FLIGHTS, *flags
+    output = weir.command("drill", JOBS / "tumbling.sql", "--scratch", "scratch", *flags).stdout
+    assert "drills: 1 passed" in output and tally(output)[fault][0] >= 2
+    assert not scratch(weir) and not processes_in(weir.dir / "scratch")
+    return output
+
+
+def in_order(output, *patterns):
+    return re.search(".*".join(patterns), output, re.S)
+
+
+def test_a_disk_is_lost_and_then_another(weir):
+    output = three_nodes(weir, "lose-disk", 4)
+    first, second = re.findall(r"(node-\d) is killed(?: next)?, and loses its disk", output)[:2]
+    assert first != second and "loses its disk again, during the rebuilding" in output
+    assert in_order(output, f"rebuilding on {first}", "are rebuilt", f"{second} is killed next")
+    assert re.search(r"full copies, [\d.]+ ms after the fault", output)
+
+
+def test_the_operator_goes_on_without_a_dead_node(weir):
+    output = three_nodes(weir, "lose-node", 2)
+    assert in_order(output, "gone for good", "a list that lacks", "from 3 nodes to 2", "rebuilt")
+
+
+@pytest.mark.parametrize("replicas", [0, 1])
+def test_three_nodes_become_two_and_then_four(weir, replicas):
+    output = three_nodes(weir, "rescale", 2, "--replicas", replicas)
+    assert in_order(output, "is leaving", "from 3 nodes to 2", "joins", "from 2 nodes to 4")
+    assert "handed its state over" in output and re.search(r"rescale: node-\d is killed", output)
+
+
+@needs_namespaces
+def test_a_partition_silences_a_node_until_it_heals(weir):
+    output = three_nodes(weir, "partition", 2)
+    assert in_order(output, "are dropped", "silent for", "network heals", "resuming from")
+
+
+@pytest.mark.parametrize(
+    "fault, blow, after",
+    [
+        ("failover-death", "gone for good", "starts, with an empty disk"),
+        ("failover-freeze", "is frozen", "is thawed"),
+        pytest.param("failover-partition", "are dropped", "heals", marks=needs_namespaces),
+    ],
+)
+def test_the_others_take_over_through_etcd(weir, fault, blow, after):
+    weir.env["ETCD_CONFIG_FILE"] = "the user's own, which must not be read"
+    output = three_nodes(weir, fault, 2)
+    assert in_order(output, blow, "going on without", "next commit", after, "is a member again")
+    assert "starts, as a standby" in output
+
+
+@needs_namespaces
+@pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run without privileges")
+def test_a_partition_takes_no_privileges(weir):
+    nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    if subprocess.run([*nobody, *NAMESPACES], capture_output=True).returncode:
+        pytest.skip("only root may make a user namespace")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chown(folder, 65534, 65534)
+        weir.dir, weir.program = Path(folder), shutil.copy(weir.program, folder)
+        flags = "--nodes", 2, "--faults", "partition", "--seed", 2
+        done = drill(weir, SUMS, *flags, through=nobody, env={"XDG_CACHE_HOME": folder})
+        assert "silent for" in done.stdout and not scratch(weir)
+
+
+@pytest.mark.parametrize(
+    "fault, program",
+    [("failover-freeze", "etcd"), pytest.param("partition", "ip", marks=needs_namespaces)],
+)
+def test_a_missing_program_is_named(weir, fault, program):
+    done = drill(weir, COPY, "--nodes", 2, "--faults", fault, env={"PATH": "/none"}, status=2)
+    assert re.search(f"'{fault}' needs .*{program} failed: it is not on PATH", done.stderr)
+
+
+def test_on_hosts_a_dead_node_takes_a_shared_folder(weir):
+    hosts = after_the_undisturbed_run(weir, ":")
+    weir.write("cluster", "node a 127.0.0.1:1\nnode b 127.0.0.2:1\nsecret-file secret\n")
+    left_out = re.findall(r"left out: (.*?); (.*)", drill(weir, SUMS, *hosts, "--seed", 2).stdout)
+    assert [names for names, _ in left_out] == [", ".join(FAULTS[-3:]), "lose-node", "partition"]
+    assert "--shared" in left_out[1][1]
+
+    flags = *hosts, "--faults", "lose-node", "--seed", 2
+    assert "name one with --shared" in drill(weir, SUMS, *flags, status=2).stderr
+    assert "from 2 nodes to 1" in drill(weir, SUMS, *flags, "--shared", "common").stdout
+    assert not list((weir.dir / "common").iterdir())
+
+
+def test_nodes_with_input_of_their_own_cannot_leave(weir):
+    sql = COPY.replace("'format'", "'source.node-local' = 'true', 'format'")
+    refusal = drill(weir, sql, "--nodes", 2, "--faults", "rescale", status=2).stderr
+    assert "the table 't' is node-local" in refusal
 
 
 @pytest.mark.parametrize(
@@ -209,10 +311,13 @@ def test_a_full_folder_is_kept_on_request(weir, tmpfs):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_drill_leaves_nothing(weir, stop):
+@pytest.mark.parametrize(
+    "fault", ["freeze", pytest.param("failover-partition", marks=needs_namespaces)]
+)
+def test_an_interrupted_drill_leaves_nothing(weir, stop, fault):
     weir.write("job.sql", COPY)
     weir.write("in.csv", "".join(LINES))
-    flags = "--scratch scratch --nodes 2 --parallel 2 --rate 1 --faults freeze".split()
+    flags = f"--scratch scratch --nodes 2 --parallel 2 --rate 1 --faults {fault}".split()
     process = subprocess.Popen(
         [weir.program, "drill", "job.sql", *flags],
         cwd=weir.dir,
@@ -221,7 +326,7 @@ def test_an_interrupted_drill_leaves_nothing(weir, stop):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     weir.started.append(process)
-    wait_until(lambda: len(list(weir.dir.glob("scratch/*-seed-*/state/*/catalog"))) == 4)
+    wait_until(lambda: len(list(weir.dir.glob("scratch/*-seed-*/state/*/catalog"))) >= 4)
     os.killpg(process.pid, stop)
     assert process.wait(PATIENCE) == -stop
     if stop == signal.SIGKILL:  # the agents then clean up by themselves
@@ -246,6 +351,8 @@ def test_an_endless_table_needs_a_bound_and_loses_its_own_pace(weir):
         ("--faults freeze", "needs two nodes"),
         ("--nodes 2 --replicas 2", "--replicas is from 0 to 1"),
         ("--replicas=", "--replicas: give a whole number from 0"),
+        ("--nodes 2 --replicas 0 --faults lose-disk", "needs --replicas 1 or more"),
+        ("--nodes 2 --transport shm --faults partition", "--transport tcp"),
         ("--launcher ssh", "--cluster"),
         ("--parallel 0", "--parallel: give a whole number"),
         ("--scratch in.csv", "in.csv is not a folder"),

@@ -5,8 +5,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "net/address.h"
 #include "tools/drill/damage.h"
+#include "tools/drill/etcd_server.h"
+#include "tools/drill/network.h"
 #include "tools/drill/node.h"
 #include "tools/drill/sandbox.h"
 #include "tools/drill/scratch.h"
@@ -19,7 +20,9 @@ struct agent {
     struct scratch scratch;
     struct node_process node;
     struct damage damage;
-    int port; /* a socket */
+    struct etcd_server etcd;
+    int port; /* a socket, for the node or etcd */
+    char address[ADDRESS_TEXT_MAX];
     struct message message;
     struct buffer reply;
     bool ended, keep;
@@ -30,28 +33,6 @@ static int reply(struct agent *agent, int value)
     TRY(value);
     TRY(buffer_check(&agent->reply));
     return wire_send(STDOUT_FILENO, NEWS_REPLY, value, agent->reply.data, agent->reply.length);
-}
-
-/*
- * A port of its own keeps the node away from the real job and from other drills. A socket that is
- * bound but does not listen lets the node use the port, and holds it between the node's lives.
- */
-static int reserve_port(struct agent *agent, const char *host)
-{
-    struct path any_port;
-    struct address address;
-    TRY(path_format(&any_port, "%s:0", host));
-    TRY(address_resolve(any_port.text, &address));
-    int on = 1;
-    socklen_t length = address_length(&address);
-    agent->port = socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (agent->port < 0 || setsockopt(agent->port, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) ||
-        bind(agent->port, &address.any, length) || getsockname(agent->port, &address.any, &length))
-        return error_errno("cannot take a port on %s", host);
-    char text[ADDRESS_TEXT_MAX];
-    address_text(&address, text);
-    wire_add_string(&agent->reply, text);
-    return 0;
 }
 
 static int read_words(struct agent *agent)
@@ -76,9 +57,12 @@ static int set_up(struct agent *agent, const struct message *order)
     agent->node.number = (int)order->value;
 
     const char *parent = agent->options.scratch;
+    if (agent->node.number < 0)
+        parent = agent->options.shared ?: parent;
     if (parent && parent[0] != '/' && chdir(agent->node.folder) < 0)
         return error_errno("cannot enter %s", agent->node.folder);
-    TRY(reserve_port(agent, wire_string(settings, SETTING_HOST)));
+    TRY(agent->port = network_reserve_port(wire_string(settings, SETTING_HOST), agent->address));
+    wire_add_string(&agent->reply, agent->address);
     TRY(scratch_open(&agent->scratch, parent, wire_string(settings, SETTING_LABEL)));
     wire_add_string(&agent->reply, agent->scratch.path.text);
     return 0;
@@ -101,6 +85,34 @@ static int do_damage(struct agent *agent, const struct damage_order *order)
     return 0;
 }
 
+static int lose_disk(const struct agent *agent)
+{
+    struct path folder;
+    TRY(path_format(&folder, SANDBOX_STATE "/node-%d", agent->node.number));
+    return scratch_remove(folder.text);
+}
+
+static int obey_for_site(struct agent *agent, struct message *order)
+{
+    const void *details = order->bytes.data;
+    switch (order->kind) {
+    case ORDER_OPEN_NETWORK:
+        return reply(agent, network_open() ?: getpid());
+    case ORDER_PLUG:
+        return reply(agent, network_plug((int)order->value));
+    case ORDER_CUT_OFF:
+        return reply(agent, network_cut(details));
+    case ORDER_HEAL:
+        return reply(agent, network_heal(details));
+    case ORDER_START_ETCD:
+        return reply(agent,
+                     etcd_server_start(&agent->etcd, wire_string(&agent->settings, SETTING_HOST),
+                                       agent->address));
+    default:
+        return error_set(EPROTO, "the agent was sent an unknown order");
+    }
+}
+
 static int make_room(struct agent *agent)
 {
     node_fail_writes(&agent->node, false);
@@ -112,15 +124,20 @@ static int obey(struct agent *agent, struct message *order)
     const void *details = order->bytes.data;
     agent->reply.length = 0;
     switch (order->kind) {
+    case ORDER_JOIN_NETWORK:
+        return reply(agent, network_join((int)order->value, *(const pid_t *)details));
     case ORDER_SET_UP:
         return reply(agent, set_up(agent, order));
+    case ORDER_SHARE_OUTPUT:
+        agent->node.shares_output = true;
+        return reply(agent, scratch_link_shared(buffer_text(&order->bytes)));
     case ORDER_OWN_DISK:
         scratch_own_disk(&agent->scratch);
         return 0;
     case ORDER_CLUSTER:
         return join_cluster(&order->bytes);
     case ORDER_START:
-        return node_start(&agent->node, *(const double *)details);
+        return node_start(&agent->node, details);
     case ORDER_SIGNAL:
         node_signal(&agent->node, (int)order->value);
         return 0;
@@ -138,6 +155,8 @@ static int obey(struct agent *agent, struct message *order)
         return 0;
     case ORDER_MAKE_ROOM:
         return reply(agent, make_room(agent));
+    case ORDER_LOSE_DISK:
+        return reply(agent, lose_disk(agent));
     case ORDER_OUTPUT:
         return reply(agent, scratch_read_output((int)order->value, &agent->reply));
     case ORDER_END:
@@ -145,7 +164,7 @@ static int obey(struct agent *agent, struct message *order)
         agent->keep = order->value;
         return 0;
     default:
-        return error_set(EPROTO, "the agent was sent an unknown order");
+        return obey_for_site(agent, order);
     }
 }
 
@@ -194,6 +213,7 @@ int agent_run(void)
     if (result == -EPIPE) /* the director is gone, and there is nobody to tell */
         result = 0;
     node_close(&agent.node);
+    etcd_server_stop(&agent.etcd);
     result = scratch_close(&agent.scratch, agent.keep) ?: result;
     if (agent.port >= 0)
         close(agent.port);

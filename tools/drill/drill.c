@@ -5,11 +5,13 @@
 #include "base/slurp.h"
 #include "engine/sql/bounds.h"
 #include "tools/drill/agent.h"
+#include "tools/drill/needs.h"
 #include "tools/drill/pool.h"
 #include "tools/drill/sandbox.h"
 #include "tools/drill/signals.h"
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+enum { SEEDS_LEAST = 10 };
 
 static void say(void *context, const char *line)
 {
@@ -32,13 +34,16 @@ static struct weir_job *open_job(struct setup *setup)
         error_record(EINVAL, "%s is not text; save it as UTF-8", sql.path);
         return NULL;
     }
-    return sandbox_open(&setup->options, &sql, setup->folder.text);
+    return sandbox_open(&setup->options, &sql, setup->folder.text, false);
 }
 
 /* Returns whether all drills passed. */
-static int drill_job(const struct setup *setup, const struct plan *plan)
+static int drill_job(struct setup *setup, const struct weir_job *job)
 {
-    struct answer answer = { .plan = plan };
+    TRY(needs_choose_kinds(setup, &job->pipelines));
+    if (setup->options.last_seed < 0) /* enough to have every kind */
+        setup->options.last_seed = MAX(__builtin_popcount(setup->kinds), SEEDS_LEAST);
+    struct answer answer = { .plan = job->plan };
     struct summary summary = { 0 };
     int result = answer_find(&answer, setup) ?: pool_run(setup, &answer, &summary);
     if (result == 0) {
@@ -55,12 +60,11 @@ static int direct(struct setup *setup)
     if (!getcwd(setup->folder.text, sizeof setup->folder.text))
         return error_errno("cannot find the working directory");
     TRY(hosts_open(&setup->hosts, &setup->options));
-    TRY(schedule_check(setup));
     struct weir_job *job = open_job(setup);
     if (!job)
         return error_code();
     setup->signals = signals_hold();
-    int result = setup->signals < 0 ? setup->signals : drill_job(setup, job->plan);
+    int result = setup->signals < 0 ? setup->signals : drill_job(setup, job);
     weir_job_close(job);
     return result;
 }

@@ -5,10 +5,12 @@
  * then one for each seed. For each node of a run it starts an agent, on this host or another, which
  * owns that node's process and scratch folder and does to them what the director says.
  *
- *     director   drill.c, pool.c, trial.c, schedule.c, faults.c, strike.c, run.c, hosts.c, rows.c,
+ *     director   drill.c, pool.c, trial.c, schedule.c, needs.c, crew.c, run.c, hosts.c, rows.c,
  *                summary.c
- *     agent      agent.c, node.c, scratch.c, damage.c
- *     both       options.c, sandbox.c, signals.c, wire.c
+ *     its faults faults.c, strike.c, kills.c, silences.c, disks.c, relistings.c, failovers.c
+ *     agent      agent.c, node.c, scratch.c, damage.c, network.c, etcd_server.c, namespaces.c,
+ *                programs.c
+ *     both       options.c, sandbox.c, signals.c, line.c, wire.c
  */
 #pragma once
 

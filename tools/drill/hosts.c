@@ -58,9 +58,20 @@ void hosts_close(struct hosts *hosts)
     arena_free(&hosts->arena);
 }
 
+static int host_of(const struct hosts *hosts, int node)
+{
+    return node < hosts->count ? node : 0;
+}
+
+const char *hosts_address(const struct hosts *hosts, int node)
+{
+    return hosts->addresses[host_of(hosts, node)];
+}
+
 int line_open(struct line *line, const struct hosts *hosts, int node, int64_t timeout)
 {
     char *words[] = { "drill", AGENT_OPTION, NULL };
-    return line_dial(line, &(struct line_plan){ hosts->launcher, hosts->destinations[node], words,
+    return line_dial(line, &(struct line_plan){ hosts->launcher,
+                                                hosts->destinations[host_of(hosts, node)], words,
                                                 STDERR_FILENO, timeout });
 }

@@ -2,10 +2,13 @@ drill = declare_dependency(
   link_with: static_library(
     'drill',
     # The director
-    'drill.c', 'faults.c', 'hosts.c', 'pool.c', 'rows.c', 'run.c', 'schedule.c', 'strike.c',
+    'crew.c', 'drill.c', 'hosts.c', 'needs.c', 'pool.c', 'rows.c', 'run.c', 'schedule.c',
     'summary.c', 'trial.c',
+    # Its faults
+    'disks.c', 'failovers.c', 'faults.c', 'kills.c', 'relistings.c', 'silences.c', 'strike.c',
     # The agent
-    'agent.c', 'damage.c', 'node.c', 'scratch.c',
+    'agent.c', 'damage.c', 'etcd_server.c', 'namespaces.c', 'network.c', 'node.c', 'programs.c',
+    'scratch.c',
     # Both
     'line.c', 'options.c', 'sandbox.c', 'signals.c', 'wire.c',
     dependencies: [engine, libm, libxxhash, dependency('libpmemobj')],

@@ -17,7 +17,7 @@
 /* Shared between the agent and the node. */
 struct switches {
     atomic_int commits, visits[FAULT_POINTS]; /* a struct trap, counting down */
-    atomic_bool failing_writes;
+    atomic_bool freezes, failing_writes;
 };
 
 /* In the node's process, for the hook, which takes no context. */
@@ -34,19 +34,25 @@ static bool springs_trap(enum fault_point point)
            atomic_fetch_sub(visits, 1) == 1;
 }
 
+static void spring_trap(enum fault_point point)
+{
+    for (int other = 0; other < FAULT_POINTS; other++)
+        self.switches->visits[other] = 0;
+    wire_send(self.news, NEWS_TRAPPED, point, NULL, 0);
+    raise(self.switches->freezes ? SIGSTOP : SIGKILL);
+}
+
 static int on_point(enum fault_point point)
 {
-    if (springs_trap(point)) {
-        wire_send(self.news, NEWS_TRAPPED, point, NULL, 0);
-        raise(SIGKILL);
-    }
+    if (springs_trap(point))
+        spring_trap(point);
     if (point == FAULT_PAGE_WRITE)
         return self.switches->failing_writes ? ENOSPC : 0;
     if (point == FAULT_RESTORED)
         self.commits = 0;
     if (point == FAULT_COMMITTED)
-        self.commits++;
-    if (point == FAULT_RESTORED || point == FAULT_FIRST_ROW || point == FAULT_COMMITTED)
+        wire_send(self.news, NEWS_COMMIT, ++self.commits, NULL, 0);
+    if (point == FAULT_RESTORED || point == FAULT_FIRST_ROW)
         wire_send(self.news, NEWS_POINT, point, NULL, 0);
     return 0;
 }
@@ -63,7 +69,7 @@ static int share_of_cores(int nodes)
     return nodes ? MAX(cpus_usable() / nodes, 1) : 0;
 }
 
-static int run_job(const struct node_process *node, double rate)
+static int run_job(const struct node_process *node, const struct birth *birth)
 {
     char name[32];
     snprintf(name, sizeof name, "node-%d", node->number);
@@ -71,21 +77,23 @@ static int run_job(const struct node_process *node, double rate)
     sql.text = node->job;
     sql.notice = on_notice;
     struct weir_options run = node->options->run;
-    run.workers = run.workers ?: share_of_cores(run.nodes);
+    run.replicas = birth->replicas ?: WEIR_NO_REPLICAS;
+    run.workers = birth->workers ?: run.workers ?: share_of_cores(run.nodes);
     run.nodes = 0;
     run.cluster = SANDBOX_CLUSTER;
     run.node = name;
     run.state = SANDBOX_STATE;
-    run.rate = rate;
+    run.rate = birth->rate;
 
     struct weir_report report = { .size = sizeof report };
-    struct weir_job *job = sandbox_open(node->options, &sql, node->folder);
+    struct weir_job *job = sandbox_open(node->options, &sql, node->folder, node->shares_output);
     TRY(job ? weir_run(job, &run, &report) : error_code());
     return wire_send(self.news, NEWS_ROWS, (int64_t)report.rows_in, report.transport,
                      strlen(report.transport));
 }
 
-static _Noreturn void be_node(const struct node_process *node, double rate, int news, pid_t agent)
+static _Noreturn void be_node(const struct node_process *node, const struct birth *birth, int news,
+                              pid_t agent)
 {
     /* The agent's standard input and output are its line to the director. */
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -96,20 +104,20 @@ static _Noreturn void be_node(const struct node_process *node, double rate, int 
     self.switches = node->switches;
     self.news = news;
     fault_hook = on_point;
-    int result = run_job(node, rate);
+    int result = run_job(node, birth);
     if (result < 0)
         wire_send_error(news, NEWS_ERROR);
     _exit(result < 0);
 }
 
-int node_start(struct node_process *node, double rate)
+int node_start(struct node_process *node, const struct birth *birth)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
         return error_errno("cannot start a node");
     pid_t agent = getpid(), pid = fork();
     if (pid == 0)
-        be_node(node, rate, ends[1], agent);
+        be_node(node, birth, ends[1], agent);
     int result = pid < 0 ? error_errno("cannot start a node") : 0;
     close(ends[1]);
     if (result < 0) {
@@ -140,6 +148,7 @@ int node_bury(struct node_process *node)
 
 void node_set_trap(struct node_process *node, const struct trap *trap)
 {
+    node->switches->freezes = trap->freezes;
     node->switches->commits = trap->commits;
     for (int point = 0; point < FAULT_POINTS; point++)
         node->switches->visits[point] = trap->visits[point];

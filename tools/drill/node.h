@@ -6,15 +6,24 @@
 #include "base/fault.h"
 #include "tools/drill/options.h"
 
-/* Where a node is to kill itself. */
+/* Where a node is to kill or freeze itself. */
 struct trap {
+    bool freezes;
     int commits;              /* it is set once the node has made so many since it last restored */
     int visits[FAULT_POINTS]; /* then the first point to get this many visits springs it; or 0 */
+};
+
+/* What may differ between a node's lives. */
+struct birth {
+    double rate;
+    int workers; /* 0 for the usual number */
+    int replicas;
 };
 
 struct node_process {
     const struct options *options;
     const char *job, *folder; /* as for sandbox_open() */
+    bool shares_output;
     int number;
     pid_t pid; /* 0 between lives */
     int news;  /* its messages for the director, which end when it does; or -1 */
@@ -24,7 +33,7 @@ struct node_process {
 int node_open(struct node_process *node);
 void node_close(struct node_process *node);
 
-int node_start(struct node_process *node, double rate);
+int node_start(struct node_process *node, const struct birth *birth);
 
 /* Returns whether there was a process. */
 bool node_signal(const struct node_process *node, int number);

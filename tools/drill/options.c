@@ -20,8 +20,8 @@ void options_print_usage(FILE *to)
           "Runs the job undisturbed, then under each seed's faults, and compares the rows.\n"
           "The job's own output and state are never touched.\n"
           "\n"
-          "  --seed N[-M]           one drill for each seed; 1-10 by default\n"
-          "  --faults NAME,...      only these; all by default\n"
+          "  --seed N[-M]           one drill for each seed; by default, enough for every fault\n"
+          "  --faults NAME,...      only these; by default, all that can be had\n"
           "  --parallel N           drills side by side\n"
           "  --scratch DIR          where state and output go; $TMPDIR or /tmp by default\n"
           "  --keep                 keep them, as a drill that fails does\n"
@@ -30,6 +30,7 @@ void options_print_usage(FILE *to)
           "  --timeout TIME         so long with no commit is a hang; 60s by default\n"
           "  --cluster FILE         run the nodes on the hosts that FILE lists\n"
           "  --launcher COMMAND     what starts a command on such a host; ssh by default\n"
+          "  --shared DIR           a folder that those hosts share, for lose-node\n"
           "\n"
           "As in weir run: -D, --nodes, --workers, --transport, --replicas, --memory,\n"
           "--keep-snapshots; --snapshot-every, here 50ms by default; and --rate, by default such\n"
@@ -141,6 +142,7 @@ static const struct option long_options[] = {
     { "rows", required_argument, NULL, 'R' },
     { "scratch", required_argument, NULL, 'S' },
     { "seed", required_argument, NULL, 's' },
+    { "shared", required_argument, NULL, 'H' },
     { "snapshot-every", required_argument, NULL, 'e' },
     { "state", required_argument, NULL, 'x' },
     { "timeout", required_argument, NULL, 'T' },
@@ -157,6 +159,9 @@ static void take_plain(struct options *options, int letter, const char *text)
         break;
     case 'h':
         options->help = true;
+        break;
+    case 'H':
+        options->shared = text;
         break;
     case 'k':
         options->keep = true;
@@ -261,9 +266,10 @@ int options_parse(struct options *options, int argc, char **argv)
         .words = argv,
         .sql.size = sizeof options->sql,
         .run.size = sizeof options->run,
+        .first_seed = 1,
+        .last_seed = -1,
         .parallel = 1,
     };
-    TRY(take(options, 's', "1-10"));
     TRY(take(options, 'e', "50ms"));
     TRY(take(options, 'T', "60s"));
     shell_quote(&options->replay, program_invocation_name);

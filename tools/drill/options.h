@@ -14,11 +14,11 @@ struct options {
     struct weir_sql sql;
     struct weir_options run; /* as given; each node adds its own cluster, state and rate */
     int64_t snapshot_interval;
-    int64_t first_seed, last_seed;
-    uint32_t faults; /* a bit for each of fault_kinds that was asked for; 0 for all */
-    int64_t rows;    /* the most of each datagen table, or 0 */
+    int64_t first_seed, last_seed; /* the last is -1 by default */
+    uint32_t faults;               /* a bit for each of fault_kinds that was asked for; 0 for all */
+    int64_t rows;                  /* the most of each datagen table, or 0 */
     int64_t timeout;
-    const char *scratch, *launcher;
+    const char *scratch, *shared, *launcher;
     int parallel;
     bool keep, quiet, help;
     struct buffer definitions;

@@ -1,13 +1,12 @@
 #include "tools/drill/run.h"
 
-#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "tools/drill/node.h"
 #include "tools/drill/signals.h"
 
 /* A node that was lost in the job's last moments waits for the others, though they have finished.
@@ -29,21 +28,33 @@ void run_log(const struct run *run, const char *format, ...)
 int run_count(const struct run *run, enum life life)
 {
     int count = 0;
-    for (int i = 0; i < run->count; i++)
-        count += run->nodes[i].life == life;
+    for (int i = 0; i < run_site(run); i++)
+        count += run->nodes[i].life == life && run->nodes[i].role != ROLE_LEAVING;
+    return count;
+}
+
+int run_members(const struct run *run)
+{
+    int count = 0;
+    for (int i = 0; i < run_site(run); i++)
+        count += run->nodes[i].role == ROLE_MEMBER;
     return count;
 }
 
 void run_watch(struct run *run)
 {
-    run->first_row_at = run->commit_at = 0;
-    for (int i = 0; i < run->count; i++)
-        run->nodes[i].restored = false;
+    run->first_row_at = run->commit_at = run->rebuilt_at = 0;
+    run->was_degraded = false;
+    for (int i = 0; i < run_site(run); i++)
+        run->nodes[i].restored = run->nodes[i].has_committed = false;
 }
 
 static int blame_agent(const struct run *run, int node)
 {
-    return error_wrap("the agent of node-%d on %s", node, run->setup->hosts.addresses[node]);
+    const char *host = hosts_address(&run->setup->hosts, node);
+    if (node == run_site(run))
+        return error_wrap("the agent for what the nodes share, on %s", host);
+    return error_wrap("the agent of node-%d on %s", node, host);
 }
 
 int run_tell(struct run *run, int node, enum message_kind kind, int64_t value, const void *bytes,
@@ -55,40 +66,65 @@ int run_tell(struct run *run, int node, enum message_kind kind, int64_t value, c
 
 int run_start(struct run *run, int node)
 {
-    run->nodes[node].life = NODE_UP;
-    run->nodes[node].trapped = false;
-    run->nodes[node].error.code = 0;
+    struct member *member = &run->nodes[node];
+    member->life = NODE_UP;
+    member->trapped = member->has_left = false;
+    member->error.code = 0;
     run->news_at = clock_now();
-    return run_tell(run, node, ORDER_START, 0, &run->rate, sizeof run->rate);
+    struct birth birth = { run->rate, run->workers,
+                           MIN(run->setup->hosts.replicas, run_members(run) - 1) };
+    return run_tell(run, node, ORDER_START, 0, &birth, sizeof birth);
 }
 
 /* Taking in news. */
 
-static void on_point(struct run *run, int node, enum fault_point point)
+static void on_point(struct run *run, struct member *member, enum fault_point point)
 {
-    struct member *member = &run->nodes[node];
-    member->restored |= point == FAULT_RESTORED;
+    if (point == FAULT_RESTORED) {
+        member->restored = true;
+        member->has_committed = false;
+        run->commits = 0;
+    }
     if (point == FAULT_FIRST_ROW && member->restored && !run->first_row_at)
         run->first_row_at = run->news_at;
-    /* It is the leader's record that commits a snapshot. */
-    if (node == 0 && point == FAULT_RESTORED)
-        run->commits = 0;
-    if (node != 0 || point != FAULT_COMMITTED)
-        return;
-    run->commits++;
+}
+
+/* The members restore together and record every commit, so any of them has the job's count. */
+static void on_commit(struct run *run, struct member *member, int count)
+{
+    if (run->commit_at && !member->restored)
+        return; /* it has woken, and the others have gone on without it */
+    run->commits = count;
     run->progress_at = run->news_at;
     if (member->restored && !run->commit_at)
         run->commit_at = run->news_at;
+    member->has_committed = run->commit_at != 0;
 }
 
-static void on_notice(struct run *run, const char *line)
+/* Such notices tell nothing of the fault, and would come in every drill. */
+static bool is_routine(const char *line)
 {
-    bool is_rollback = strstr(line, "rolling back"),
-         is_heal = strstr(line, "turning to the replicas");
-    run->rollbacks += is_rollback;
-    run->heals += is_heal;
-    if (is_rollback || is_heal || strstr(line, "resuming from") || strstr(line, "degraded") ||
-        strstr(line, "are rebuilt"))
+    static const char *const marks[] = { "volatile memory", "io_uring",  "late rows",
+                                         "too late",        "using TCP", "waiting for node" };
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strstr(line, marks[i]))
+            return true;
+    return false;
+}
+
+static void on_notice(struct run *run, struct member *member, const char *line)
+{
+    if (strstr(line, "rolling back"))
+        run->rollbacks++;
+    else if (strstr(line, "turning to the replicas"))
+        run->heals++;
+    else if (strstr(line, "have lost a copy"))
+        run->was_degraded = true;
+    else if (strstr(line, "copies are rebuilt") && run->was_degraded && !run->rebuilt_at)
+        run->rebuilt_at = run->news_at;
+    else if (strstr(line, "handed its state over") || strstr(line, "do not need this one"))
+        member->has_left = true;
+    if (!is_routine(line))
         run_log(run, "  %s", line);
 }
 
@@ -107,11 +143,11 @@ static int on_error(const struct run *run, int node)
 static int on_exit_of(struct run *run, int node, int status)
 {
     struct member *member = &run->nodes[node];
-    member->life = status == 0 ? NODE_FINISHED : NODE_DOWN;
+    member->life = status != 0 ? NODE_DOWN : member->has_left ? NODE_AWAY : NODE_FINISHED;
     if (member->error.code)
         return on_error(run, node);
     bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-    if (status == 0 || (killed && (member->doomed || member->trapped)))
+    if (status == 0 || (killed && member->doomed))
         return 0;
     if (WIFSIGNALED(status))
         return error_set(ECHILD, "node-%d died (%s)", node, strsignal(WTERMSIG(status)));
@@ -129,14 +165,17 @@ static int on_news(struct run *run, int node, struct message *news)
         wire_raise(news);
         return blame_agent(run, node);
     case NEWS_POINT:
-        on_point(run, node, (enum fault_point)news->value);
+        on_point(run, &run->nodes[node], (enum fault_point)news->value);
+        return 0;
+    case NEWS_COMMIT:
+        on_commit(run, &run->nodes[node], (int)news->value);
         return 0;
     case NEWS_TRAPPED:
         run->nodes[node].trapped = true;
         run->nodes[node].trapped_at = (enum fault_point)news->value;
         return 0;
     case NEWS_NOTICE:
-        on_notice(run, buffer_text(&news->bytes));
+        on_notice(run, &run->nodes[node], buffer_text(&news->bytes));
         return 0;
     case NEWS_ROWS:
         run->rows_in = MAX(run->rows_in, news->value);
@@ -183,16 +222,17 @@ static int check_time(const struct run *run)
 
 static int hear(struct run *run, int64_t until)
 {
-    enum { LONGEST_MS = 100 }; /* between two looks at the time */
-    struct pollfd waits[MESH_NODES_MAX + 1] = { 0 };
-    for (int i = 0; i < run->count; i++)
-        waits[i] = (struct pollfd){ run->nodes[i].line.fd, POLLIN, 0 };
-    waits[run->count] = (struct pollfd){ run->setup->signals, POLLIN, 0 };
+    enum { LONGEST_MS = 100 };                       /* between two looks at the time */
+    struct pollfd waits[MESH_NODES_MAX + 3] = { 0 }; /* also the spare, the site and the signals */
+    int agents = run_site(run) + 1;
+    for (int i = 0; i < agents; i++)
+        waits[i] = (struct pollfd){ run_has(run, i) ? run->nodes[i].line.fd : -1, POLLIN, 0 };
+    waits[agents] = (struct pollfd){ run->setup->signals, POLLIN, 0 };
     int64_t left = MIN(until - clock_now(), LONGEST_MS * NS_PER_MS);
     struct timespec limit = { .tv_nsec = MAX(left, 0) };
-    if (ppoll(waits, (nfds_t)run->count + 1, &limit, NULL) < 0 && errno != EINTR)
+    if (ppoll(waits, (nfds_t)agents + 1, &limit, NULL) < 0 && errno != EINTR)
         return error_errno("cannot wait for the agents");
-    for (int i = 0; i < run->count; i++)
+    for (int i = 0; i < agents; i++)
         if (waits[i].revents)
             return take_news(run, i) ?: check_time(run);
     return check_time(run);
@@ -210,7 +250,7 @@ int run_ask(struct run *run, int node, enum message_kind kind, int64_t value, co
 int run_wait(struct run *run, int64_t until)
 {
     bool straggling = run_count(run, NODE_UP) && clock_now() - run->news_at > STRAGGLER_PATIENCE;
-    for (int i = 0; i < run->count; i++) {
+    for (int i = 0; i < run_site(run); i++) {
         const struct member *member = &run->nodes[i];
         if (member->life == NODE_DOWN ? !member->doomed
                                       : member->life == NODE_FINISHED && straggling)
@@ -221,81 +261,7 @@ int run_wait(struct run *run, int64_t until)
 
 int run_finish(struct run *run)
 {
-    while (run_count(run, NODE_FINISHED) < run->count)
+    while (run_count(run, NODE_UP) || run_count(run, NODE_DOWN))
         TRY(run_wait(run, NEVER));
     return 0;
-}
-
-/* Opening and closing. */
-
-static int set_up_agent(struct run *run, int node, const char *label)
-{
-    const struct setup *setup = run->setup;
-    struct buffer settings = { 0 };
-    wire_add_string(&settings, setup->folder.text);
-    wire_add_string(&settings, setup->hosts.addresses[node]);
-    buffer_printf(&settings, "%s-node-%d%c", label, node, '\0');
-    wire_add_string(&settings, setup->job.data);
-    for (int i = 0; i < setup->options.word_count; i++)
-        wire_add_string(&settings, setup->options.words[i]);
-    int result = buffer_check(&settings)
-                     ?: run_ask(run, node, ORDER_SET_UP, node, settings.data, settings.length);
-    buffer_free(&settings);
-    TRY(result);
-    struct member *member = &run->nodes[node];
-    member->address = arena_printf(&run->arena, "%s", wire_string(&run->message.bytes, 0) ?: "");
-    member->scratch = arena_printf(&run->arena, "%s", wire_string(&run->message.bytes, 1) ?: "");
-    return member->address && member->scratch ? 0 : error_code();
-}
-
-static int send_cluster_file(struct run *run)
-{
-    uint64_t secret[2];
-    if (getrandom(secret, sizeof secret, 0) != sizeof secret)
-        return error_errno("cannot make a secret for the nodes");
-    struct buffer text = { 0 };
-    buffer_printf(&text, "%016" PRIx64 "%016" PRIx64 "%c", secret[0], secret[1], '\0');
-    for (int i = 0; i < run->count; i++)
-        buffer_printf(&text, "node node-%d %s\n", i, run->nodes[i].address);
-    buffer_printf(&text, "heartbeat-timeout %" PRId64 "ms\n%c",
-                  run->setup->hosts.heartbeat_timeout / NS_PER_MS, '\0');
-    int result = buffer_check(&text);
-    for (int i = 0; result == 0 && i < run->count; i++)
-        result = run_tell(run, i, ORDER_CLUSTER, 0, text.data, text.length);
-    buffer_free(&text);
-    return result;
-}
-
-int run_open(struct run *run, const char *label)
-{
-    const struct setup *setup = run->setup;
-    run->started_at = run->progress_at = clock_now();
-    run->nodes = ARENA_NEW(&run->arena, struct member, setup->hosts.count);
-    if (!run->nodes)
-        return error_code();
-    for (; run->count < setup->hosts.count; run->count++)
-        TRY(line_open(&run->nodes[run->count].line, &setup->hosts, run->count,
-                      setup->options.timeout));
-    for (int i = 0; i < run->count; i++)
-        TRY(set_up_agent(run, i, label));
-    run->started_at = clock_now();
-    return send_cluster_file(run);
-}
-
-void run_close(struct run *run, bool keep)
-{
-    struct error error = *error_last();
-    for (int i = 0; i < run->count; i++) {
-        const struct member *member = &run->nodes[i];
-        run_tell(run, i, ORDER_END, keep, NULL, 0);
-        if (keep && member->scratch && run->timeline)
-            fprintf(run->timeline, "  kept: %s%s%s\n",
-                    run->setup->hosts.launcher ? run->setup->hosts.addresses[i] : "",
-                    run->setup->hosts.launcher ? ":" : "", member->scratch);
-    }
-    for (int i = 0; i < run->count; i++)
-        line_close(&run->nodes[i].line);
-    buffer_free(&run->message.bytes);
-    arena_free(&run->arena);
-    error_raise(&error);
 }

@@ -13,10 +13,11 @@ static struct table *own_table(struct plan *plan, struct node *node)
     return table;
 }
 
-static int divert_sink(struct plan *plan, int index)
+static int divert_sink(struct plan *plan, int index, bool is_shared)
 {
     struct table *table = own_table(plan, plan->sinks[index]);
-    const char *path = arena_printf(&plan->arena, SANDBOX_OUTPUT, index);
+    const char *path =
+        arena_printf(&plan->arena, "%s" SANDBOX_OUTPUT, is_shared ? SANDBOX_SHARED "/" : "", index);
     if (!table || !path)
         return error_code();
     table->connector = CONNECTOR_FILESYSTEM;
@@ -49,20 +50,21 @@ static int settle_source(struct plan *plan, struct node *node, const struct opti
     return table->file.path ? 0 : error_code();
 }
 
-static int rewrite(struct weir_job *job, const struct options *options, const char *folder)
+static int rewrite(struct weir_job *job, const struct options *options, const char *folder,
+                   bool shares_output)
 {
     for (int i = 0; i < job->plan->sink_count; i++) {
-        TRY(divert_sink(job->plan, i));
+        TRY(divert_sink(job->plan, i, shares_output));
         TRY(settle_source(job->plan, job->plan->sinks[i], options, folder));
     }
     return pipelines_cut(job->plan, &job->pipelines);
 }
 
 struct weir_job *sandbox_open(const struct options *options, const struct weir_sql *sql,
-                              const char *folder)
+                              const char *folder, bool shares_output)
 {
     struct weir_job *job = weir_job_open(sql);
-    if (job && rewrite(job, options, folder) < 0) {
+    if (job && rewrite(job, options, folder, shares_output) < 0) {
         weir_job_close(job);
         return NULL;
     }

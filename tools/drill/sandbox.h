@@ -9,8 +9,9 @@
 
 #define SANDBOX_STATE "state"
 #define SANDBOX_CLUSTER "cluster"
+#define SANDBOX_SHARED "shared"    /* a link to the folder that has the output of all nodes */
 #define SANDBOX_OUTPUT "output-%d" /* by sink */
 
 /* `folder` is where the job's relative paths start. Close the job with weir_job_close(). */
 struct weir_job *sandbox_open(const struct options *options, const struct weir_sql *sql,
-                              const char *folder);
+                              const char *folder, bool shares_output);

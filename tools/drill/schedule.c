@@ -4,26 +4,12 @@
 
 enum { SCHEDULE_LEAST = 2, COMMITS_BETWEEN_MAX = 3, SPARE_SNAPSHOTS = 3 };
 
-static bool is_possible(const struct setup *setup, int kind)
-{
-    return setup->hosts.count > 1 || !fault_kinds[kind].needs_peers;
-}
-
-int schedule_check(const struct setup *setup)
-{
-    for (int kind = 0; kind < FAULT_KINDS; kind++)
-        if (setup->options.faults >> kind & 1 && !is_possible(setup, kind))
-            return error_set(EINVAL, "the fault '%s' needs two nodes or more",
-                             fault_kinds[kind].name);
-    return 0;
-}
-
 struct schedule schedule_draw(const struct setup *setup, int64_t seed)
 {
     int kinds[FAULT_KINDS] = { 0 };
     uint64_t kind_count = 0, random = hash_finish((uint64_t)seed);
     for (int kind = 0; kind < FAULT_KINDS; kind++)
-        if (setup->options.faults ? setup->options.faults >> kind & 1 : is_possible(setup, kind))
+        if (setup->kinds >> kind & 1)
             kinds[kind_count++] = kind;
 
     struct schedule schedule = {
@@ -39,6 +25,9 @@ struct schedule schedule_draw(const struct setup *setup, int64_t seed)
     /* So that a few seeds in a row have every kind between them. */
     schedule.faults[random_below(&random, (uint64_t)schedule.count)].kind =
         kinds[(uint64_t)seed % MAX(kind_count, 1)];
+    schedule.faults[schedule.count - 1].is_last = true;
+    for (int i = 0; i < schedule.count; i++)
+        schedule.needs |= fault_kinds[schedule.faults[i].kind].needs;
     return schedule;
 }
 

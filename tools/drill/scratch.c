@@ -5,15 +5,15 @@
 #include <glob.h>
 #include <linux/magic.h>
 #include <sched.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/mount.h>
 #include <sys/vfs.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/slurp.h"
+#include "tools/drill/namespaces.h"
+#include "tools/drill/programs.h"
 #include "tools/drill/sandbox.h"
 
 #define ROOMY "size=50%" /* the default of tmpfs */
@@ -37,7 +37,7 @@ int scratch_open(struct scratch *scratch, const char *parent, const char *label)
 
 int scratch_write(const char *name, const char *text)
 {
-    int fd = open(name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int fd = open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (fd < 0)
         return error_errno("cannot create %s", name);
     bool whole = write(fd, text, strlen(text)) == (ssize_t)strlen(text);
@@ -46,10 +46,21 @@ int scratch_write(const char *name, const char *text)
     return result;
 }
 
+int scratch_link_shared(const char *folder)
+{
+    if (access(folder, W_OK) < 0)
+        return error_errno("--shared must be one folder on all hosts, but this one cannot use %s",
+                           folder);
+    return symlink(folder, SANDBOX_SHARED) < 0 ? error_errno("cannot link to %s", folder) : 0;
+}
+
 int scratch_read_output(int sink, struct buffer *rows)
 {
-    struct path pattern;
-    TRY(path_format(&pattern, SANDBOX_OUTPUT "/part-*", sink));
+    struct path folder, pattern;
+    TRY(path_format(&folder, SANDBOX_OUTPUT, sink));
+    if (path_exists(folder.text) == 0) /* the output is in another agent's folder */
+        return 0;
+    TRY(path_format(&pattern, "%s/part-*", folder.text));
     glob_t files = { 0 };
     int found = glob(pattern.text, GLOB_ERR, NULL, &files);
     int result = found && found != GLOB_NOMATCH ? error_errno("cannot list %s", pattern.text) : 0;
@@ -61,28 +72,13 @@ int scratch_read_output(int sink, struct buffer *rows)
 
 /* A file system of the agent's own. */
 
-static bool succeeds(pid_t child)
+static int mount_own_disk(void)
 {
-    int status;
-    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
-}
-
-static bool enter_user_namespace(void)
-{
-    char users[32], groups[32];
-    snprintf(users, sizeof users, "%u %u 1", geteuid(), geteuid());
-    snprintf(groups, sizeof groups, "%u %u 1", getegid(), getegid());
-    return unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 &&
-           scratch_write("/proc/self/uid_map", users) == 0 &&
-           scratch_write("/proc/self/setgroups", "deny") == 0 &&
-           scratch_write("/proc/self/gid_map", groups) == 0;
-}
-
-static bool mount_own_disk(void)
-{
-    return (unshare(CLONE_NEWNS) == 0 || enter_user_namespace()) &&
-           mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
-           mount("weir-drill", SANDBOX_STATE, "tmpfs", 0, ROOMY ",mode=700") == 0;
+    TRY(namespace_make(CLONE_NEWNS));
+    if (mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) < 0 ||
+        mount("weir-drill", SANDBOX_STATE, "tmpfs", 0, ROOMY ",mode=700") < 0)
+        return error_errno("cannot mount a tmpfs");
+    return 0;
 }
 
 void scratch_own_disk(struct scratch *scratch)
@@ -91,10 +87,7 @@ void scratch_own_disk(struct scratch *scratch)
     if (statfs(".", &disk) < 0 || disk.f_type != TMPFS_MAGIC || mkdir(SANDBOX_STATE, 0700) < 0)
         return;
     /* There is no way back from a namespace that was only half allowed, so a child goes first. */
-    pid_t scout = fork();
-    if (scout == 0)
-        _exit(!mount_own_disk());
-    scratch->own_disk = succeeds(scout) && mount_own_disk();
+    scratch->own_disk = program_scout(mount_own_disk) == 0 && mount_own_disk() == 0;
 }
 
 int scratch_fill(struct scratch *scratch, bool full)
@@ -116,9 +109,8 @@ int scratch_fill(struct scratch *scratch, bool full)
 static int leave_own_disk(const struct scratch *scratch, bool keep)
 {
     char *copy[] = { "cp", "-a", SANDBOX_STATE, "copy", NULL };
-    pid_t pid;
-    if (keep && (posix_spawnp(&pid, copy[0], NULL, NULL, copy, environ) || !succeeds(pid)))
-        return error_set(EIO, "cannot keep %s/" SANDBOX_STATE, scratch->path.text);
+    if (keep && program_run(copy, "") < 0)
+        return error_wrap("cannot keep %s/" SANDBOX_STATE, scratch->path.text);
     if (umount2(SANDBOX_STATE, MNT_DETACH) < 0 || (keep && rename("copy", SANDBOX_STATE) < 0))
         return error_errno("cannot unmount %s/" SANDBOX_STATE, scratch->path.text);
     return 0;
@@ -130,14 +122,23 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+int scratch_remove(const char *folder)
+{
+    /* Nodes of other agents, which are being killed, may still be writing to a shared folder. */
+    enum { DESCRIPTORS = 8, TRIES = 200, PAUSE_US = 10000 };
+    for (int tries = 1; path_exists(folder); tries++) {
+        if (nftw(folder, remove_entry, DESCRIPTORS, FTW_DEPTH | FTW_PHYS) == 0)
+            break;
+        if (tries == TRIES || (errno != ENOTEMPTY && errno != ENOENT))
+            return error_errno("cannot remove %s", folder);
+        usleep(PAUSE_US);
+    }
+    return 0;
+}
+
 int scratch_close(struct scratch *scratch, bool keep)
 {
-    enum { DESCRIPTORS = 8 };
     if (scratch->own_disk)
         TRY(leave_own_disk(scratch, keep));
-    if (keep || !scratch->path.text[0])
-        return 0;
-    if (nftw(scratch->path.text, remove_entry, DESCRIPTORS, FTW_DEPTH | FTW_PHYS) != 0)
-        return error_errno("cannot remove %s", scratch->path.text);
-    return 0;
+    return keep || !scratch->path.text[0] ? 0 : scratch_remove(scratch->path.text);
 }

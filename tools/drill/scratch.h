@@ -26,5 +26,11 @@ int scratch_fill(struct scratch *scratch, bool full);
 
 int scratch_write(const char *name, const char *text);
 
+/* Links to a folder of another agent's, which may be on another host. */
+int scratch_link_shared(const char *folder);
+
+/* Removes a folder with all that is in it, if it is there. */
+int scratch_remove(const char *folder);
+
 /* Appends the committed files of a sink. */
 int scratch_read_output(int sink, struct buffer *rows);

@@ -21,6 +21,11 @@ int choose(struct strike *s, int count)
     return (int)random_below(&s->random, (uint64_t)count);
 }
 
+int choose_other(struct strike *s)
+{
+    return (s->node + 1 + choose(s, s->run->count - 1)) % s->run->count;
+}
+
 bool is_ending(const struct run *run)
 {
     return run_count(run, NODE_FINISHED) > 0;
@@ -67,9 +72,20 @@ int kill_now(struct run *run, int node)
     return await_death(run, node);
 }
 
+int kill_all(struct run *run)
+{
+    for (int i = 0; i < run_site(run); i++)
+        if (run->nodes[i].life != NODE_AWAY)
+            TRY(send_signal(run, i, SIGKILL));
+    for (int i = 0; i < run_site(run); i++)
+        TRY(await_death(run, i));
+    return !is_ending(run);
+}
+
 int set_trap(struct strike *s, const struct trap *trap)
 {
-    s->run->nodes[s->node].doomed = true;
+    s->run->nodes[s->node].doomed = !trap->freezes;
+    s->run->nodes[s->node].trapped = false;
     return run_tell(s->run, s->node, ORDER_TRAP, 0, trap, sizeof *trap);
 }
 
@@ -81,11 +97,12 @@ int await_trap(struct strike *s)
     if (!victim->trapped)
         return 0;
     s->at = clock_now();
-    run_log(s->run, "%s: node-%d is killed %s", s->name, s->node, point_names[victim->trapped_at]);
-    return await_death(s->run, s->node);
+    run_log(s->run, "%s: node-%d is %s %s", s->name, s->node, victim->doomed ? "killed" : "frozen",
+            point_names[victim->trapped_at]);
+    return victim->doomed ? await_death(s->run, s->node) : 1;
 }
 
-int kill_at(struct strike *s, struct trap trap)
+int trap_at(struct strike *s, struct trap trap)
 {
     trap.commits = s->commits;
     TRY(set_trap(s, &trap));
@@ -94,39 +111,53 @@ int kill_at(struct strike *s, struct trap trap)
 
 void pardon_all(struct run *run)
 {
-    for (int i = 0; i < run->count; i++)
+    for (int i = 0; i < run_site(run); i++)
         run->nodes[i].doomed = false;
 }
 
-static double in_ms(int64_t length)
+static void time_wait(struct strike *s, enum wait wait, int64_t moment, const char *since)
 {
-    return (double)length / NS_PER_MS;
+    static const char *const names[WAITS] = { "first row", "next commit", "full copies" };
+    if (!moment || s->timed & 1U << wait)
+        return;
+    s->timed |= 1U << wait;
+    s->effect->waits[wait] = MAX(s->effect->waits[wait], moment - s->at);
+    run_log(s->run, "  %s, %.1f ms after the %s", names[wait], (double)(moment - s->at) / NS_PER_MS,
+            since);
 }
 
-static void time_commit(struct strike *s, const char *since)
+static bool has_recovered(const struct run *run, int absent)
 {
-    if (!s->run->commit_at)
-        return;
-    s->effect->commit = s->run->commit_at - s->at;
-    run_log(s->run, "  next commit, %.1f ms after the %s", in_ms(s->effect->commit), since);
+    for (int i = 0; i < run_site(run); i++) {
+        const struct member *member = &run->nodes[i];
+        if (i != absent && member->life != NODE_AWAY && member->role != ROLE_LEAVING &&
+            !member->has_committed)
+            return false;
+    }
+    /* A rollback at the wrong moment keeps the job from saying that its copies are rebuilt. */
+    return !run->was_degraded || run->rebuilt_at || run->commits > 1;
+}
+
+int await_recovery(struct strike *s, const char *since, int absent)
+{
+    struct run *run = s->run;
+    s->timed = 0;
+    pardon_all(run);
+    run_watch(run);
+    while (!has_recovered(run, absent) && !is_ending(run)) {
+        TRY(run_wait(run, NEVER));
+        time_wait(s, WAIT_FIRST_ROW, run->first_row_at, since);
+        time_wait(s, WAIT_COMMIT, run->commit_at, since);
+        time_wait(s, WAIT_COPIES, run->rebuilt_at, since);
+    }
+    run->excuse.text[0] = '\0';
+    return !is_ending(run);
 }
 
 int recover(struct strike *s, const char *since)
 {
-    struct run *run = s->run;
     s->effect->fired = true;
-    pardon_all(run);
-    run_watch(run);
-    while (!run->commit_at && run_count(run, NODE_FINISHED) < run->count) {
-        TRY(run_wait(run, NEVER));
-        if (run->first_row_at && !s->effect->first_row) {
-            s->effect->first_row = run->first_row_at - s->at;
-            run_log(run, "  first row, %.1f ms after the %s", in_ms(s->effect->first_row), since);
-        }
-    }
-    time_commit(s, since);
-    run->excuse.text[0] = '\0';
-    return 0;
+    return await_recovery(s, since, NOBODY);
 }
 
 int carry_on(struct strike *s)
@@ -134,6 +165,6 @@ int carry_on(struct strike *s)
     s->run->commit_at = 0;
     while (!s->run->commit_at && !is_ending(s->run))
         TRY(run_wait(s->run, NEVER));
-    time_commit(s, "fault");
+    time_wait(s, WAIT_COMMIT, s->run->commit_at, "fault");
     return 0;
 }

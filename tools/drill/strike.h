@@ -10,12 +10,17 @@ struct strike {
     int node;
     int commits; /* it is due when run->commits is this */
     uint64_t random;
-    int64_t at; /* when recovery began */
+    bool is_last;   /* as in struct fault */
+    int64_t at;     /* when recovery began */
+    unsigned timed; /* a bit for each of its waits that the timeline has */
     struct effect *effect;
 };
 
 /* A seeded number below `count`. */
 int choose(struct strike *s, int count);
+
+/* One of the usual nodes, but not the victim. */
+int choose_other(struct strike *s);
 
 bool is_ending(const struct run *run);
 
@@ -41,11 +46,20 @@ int await_trap(struct strike *s);
 int await_moment(struct strike *s);
 
 int kill_now(struct run *run, int node);
+int kill_all(struct run *run);
 
 /* Sets the trap for when the fault is due, and waits for it to spring. */
-int kill_at(struct strike *s, struct trap trap);
+int trap_at(struct strike *s, struct trap trap);
 
-/* Counts the fault as fired, lets the nodes come back, and times that from s->at. */
+enum { NOBODY = -1 };
+
+/*
+ * Lets the nodes come back, and waits until all but `absent` have committed, and lost copies are
+ * rebuilt. Times that from s->at, which the timeline calls `since`.
+ */
+int await_recovery(struct strike *s, const char *since, int absent);
+
+/* The same, as a fault's last step: counts it as fired. */
 int recover(struct strike *s, const char *since);
 
 /* Where nothing needs to be restored: times the next commit. */

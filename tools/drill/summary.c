@@ -27,34 +27,36 @@ void summary_add(struct summary *summary, const struct trial *trial)
         }
         tally->passed++;
         tally->stopped_job += effect->stopped_job;
-        add_time(&tally->first_row, effect->first_row);
-        add_time(&tally->commit, effect->commit);
+        for (int wait = 0; wait < WAITS; wait++)
+            add_time(&tally->waits[wait], effect->waits[wait]);
     }
 }
 
 static void print_times(const struct times *times)
 {
     if (times->count)
-        printf(" %9.1f %8.1f", (double)times->sum / (double)times->count / NS_PER_MS,
+        printf(" %8.1f %7.1f", (double)times->sum / (double)times->count / NS_PER_MS,
                (double)times->worst / NS_PER_MS);
     else
-        printf(" %9s %8s", "-", "-");
+        printf(" %8s %7s", "-", "-");
 }
 
 void summary_print(struct summary *summary)
 {
-    printf("\n%-15s %7s %7s %8s %18s %18s\n", "", "", "not", "stopped", "first row, ms",
-           "next commit, ms");
-    printf("%-15s %7s %7s %8s %9s %8s %9s %8s\n", "fault", "passed", "passed", "the job", "mean",
-           "worst", "mean", "worst");
+    printf("\n%-18s %6s %7s %8s %16s %16s %16s\n", "", "", "not", "stopped", "first row, ms",
+           "next commit, ms", "full copies, ms");
+    printf("%-18s %6s %7s %8s", "fault", "passed", "passed", "the job");
+    for (int wait = 0; wait < WAITS; wait++)
+        printf(" %8s %7s", "mean", "worst");
+    putchar('\n');
     for (int kind = 0; kind < FAULT_KINDS; kind++) {
         const struct tally *tally = &summary->kinds[kind];
         if (!tally->passed && !tally->unproven)
             continue;
-        printf("%-15s %7" PRId64 " %7" PRId64 " %8" PRId64, fault_kinds[kind].name, tally->passed,
+        printf("%-18s %6" PRId64 " %7" PRId64 " %8" PRId64, fault_kinds[kind].name, tally->passed,
                tally->unproven, tally->stopped_job);
-        print_times(&tally->first_row);
-        print_times(&tally->commit);
+        for (int wait = 0; wait < WAITS; wait++)
+            print_times(&tally->waits[wait]);
         putchar('\n');
     }
     printf("\ndrills: %" PRId64 " passed, %" PRId64 " failed, %" PRId64 " incomplete\n",

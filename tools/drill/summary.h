@@ -12,7 +12,7 @@ struct summary {
     struct tally {
         int64_t passed, stopped_job; /* faults in drills that passed */
         int64_t unproven;            /* faults in the others */
-        struct times first_row, commit;
+        struct times waits[WAITS];
     } kinds[FAULT_KINDS];
     struct buffer bad_seeds;
 };

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "tools/drill/crew.h"
+#include "tools/drill/needs.h"
 
 /* Where snapshots take longer than their interval, the input ends too soon, and is slowed. */
 enum { ATTEMPTS = 4, SLOWER = 3 };
@@ -13,17 +15,13 @@ enum { TIME_MARGIN = 10 };
 
 static int collect(struct run *run, int sink, struct rows *rows)
 {
-    for (int i = 0; i < run->count; i++) {
-        TRY(run_ask(run, i, ORDER_OUTPUT, sink, NULL, 0));
-        buffer_append(&rows->text, run->message.bytes.data, run->message.bytes.length);
-    }
-    return rows_fold(rows);
+    return crew_read_output(run, sink, &rows->text) ?: rows_fold(rows);
 }
 
 static int run_undisturbed(struct run *run, struct answer *answer)
 {
     int64_t rows_out = 0;
-    TRY(run_open(run, "undisturbed"));
+    TRY(crew_open(run, "undisturbed"));
     TRY(run_finish(run));
     answer->rows_in = run->rows_in;
     answer->time = clock_now() - run->started_at;
@@ -48,7 +46,7 @@ int answer_find(struct answer *answer, const struct setup *setup)
     struct run run = { .setup = setup };
     int result = run_undisturbed(&run, answer);
     run.timeline = stdout;
-    run_close(&run, setup->options.keep && result != -ECANCELED);
+    crew_close(&run, setup->options.keep && result != -ECANCELED);
     return result < 0 ? error_wrap("the undisturbed run") : 0;
 }
 
@@ -77,16 +75,18 @@ static int run_disturbed(struct run *run, const struct schedule *schedule, struc
     char label[32];
     snprintf(label, sizeof label, "seed-%" PRId64, trial->seed);
     trial->effect_count = 0;
-    TRY(run_open(run, label));
+    TRY(crew_open(run, label));
     for (int node = 0; node < run->count; node++) {
         bool own_disk = false;
         for (const struct fault *f = schedule->faults; f < schedule->faults + schedule->count; f++)
-            own_disk |= f->node == node && fault_kinds[f->kind].needs_own_disk;
+            own_disk |= f->node == node && fault_kinds[f->kind].needs & NEED_OWN_DISK;
         if (own_disk)
             TRY(run_tell(run, node, ORDER_OWN_DISK, 0, NULL, 0));
         TRY(run_start(run, node));
     }
-    run_log(run, "the job starts, at %.0f rows a second", run->rate);
+    run_log(run, "the job starts, at %.0f rows a second%s%s", run->rate,
+            run->needs & NEED_ETCD ? ", with etcd" : "",
+            run->needs & NEED_NETWORK ? ", over tcp between network namespaces" : "");
     for (int i = 0; i < schedule->count; i++)
         TRY(fault_strike(run, &schedule->faults[i], &trial->effects[trial->effect_count++]));
     TRY(run_finish(run));
@@ -147,13 +147,14 @@ void trial_run(struct trial *trial, const struct setup *setup, const struct answ
     bool has_rate = setup->options.run.rate > 0, is_last = false;
     double rate = has_rate ? setup->options.run.rate : pace(setup, answer, &schedule);
     for (int attempt = 1; !is_last; attempt++) {
-        struct run run = { setup, timeline, rate, .time_limit = time_limit(setup, answer, rate) };
+        struct run run = { setup, timeline, rate, schedule.needs,
+                           .time_limit = time_limit(setup, answer, rate) };
         trial->verdict =
             judge(trial, run_disturbed(&run, &schedule, trial) ?: check_output(&run, answer));
         is_last = trial->verdict != VERDICT_INCOMPLETE || has_rate || attempt == ATTEMPTS;
         announce(&run, trial, is_last);
         bool is_wanted = setup->options.keep && is_last && trial->verdict != VERDICT_INTERRUPTED;
-        run_close(&run, is_wanted || trial->verdict == VERDICT_FAILED);
+        crew_close(&run, is_wanted || trial->verdict == VERDICT_FAILED);
         rate /= SLOWER;
     }
     if (trial->verdict == VERDICT_FAILED || trial->verdict == VERDICT_INCOMPLETE)

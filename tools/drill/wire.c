@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 /* Changes whenever the messages do. It also catches a login script that prints. */
-#define MAGIC UINT32_C(0x57644c32)
+#define MAGIC UINT32_C(0x57644c33)
 
 struct header {
     uint32_t magic, kind;
