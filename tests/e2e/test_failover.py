@@ -130,6 +130,10 @@ def test_a_frozen_node_wakes_after_failover_and_stands_by(weir, etcd, events):
     etcd.start(0)
     cluster.hear("a", "a: standing by; the members are b, s\n")
     cluster["b"].wait_for_output()
+
+    cluster.lose("s")
+    cluster.hear("a", "going on without s; the members are now a, b\n")
+    cluster["a"].wait_for_output()
     cluster.finish("b", events)
 
 
@@ -201,6 +205,15 @@ def test_nothing_is_committed_without_a_majority_of_etcd(weir, tmp_path, events)
         cluster["a"].wait_for_output()
         assert "a: etcd answers again\n" in cluster["a"].log()
         cluster.finish("a", events)
+
+
+def test_a_running_job_outlives_the_data_of_etcd(weir, etcd, events):
+    cluster = running(weir, etcd, "a", "b")
+    etcd.kill(0)
+    shutil.rmtree(etcd.folder / "m0")
+    etcd.start(0)
+    cluster["a"].wait_for_output()
+    cluster.finish("a", events)
 
 
 @pytest.mark.parametrize("name", "ab")

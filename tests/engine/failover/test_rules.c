@@ -98,6 +98,19 @@ static void outsiders_take_over_only_with_a_node_that_last_ran(void **state)
     assert_int_equal(next(board, from(S)), C | S | T);
 }
 
+static void a_leaving_node_goes_once_it_has_handed_over(void **state)
+{
+    (void)state;
+    struct cluster shrinking = cluster;
+    shrinking.leavers = C;
+    struct board board = board_of(A | B | C, A | B | C | S);
+    board.agreement.file = board_file(&shrinking);
+    struct outlook outlook = from(A);
+    assert_int_equal(rules_next_members(&board, &shrinking, &outlook), 0);
+    outlook.is_handed_over = true;
+    assert_int_equal(rules_next_members(&board, &shrinking, &outlook), A | B);
+}
+
 static int check(uint64_t members, struct mark mark)
 {
     struct agreement agreement = board_of(A | B, 0).agreement;
@@ -133,6 +146,7 @@ int main(void)
         cmocka_unit_test(a_short_view_grows_when_a_member_says),
         cmocka_unit_test(a_stuck_view_takes_in_everyone),
         cmocka_unit_test(outsiders_take_over_only_with_a_node_that_last_ran),
+        cmocka_unit_test(a_leaving_node_goes_once_it_has_handed_over),
         cmocka_unit_test(a_view_runs_only_from_the_floor_or_above),
         cmocka_unit_test(a_new_job_needs_all_that_ran_the_old_one),
     };
