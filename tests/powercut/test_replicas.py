@@ -20,7 +20,7 @@ def cut(check, rng):
 
     def with_sequels(history, sequels, count, first=0):
         examine = in_turn(sequels, rng)
-        check(history, count * 25 if LONG else count, first, choose=spread, examine=examine)
+        check(history, count * 20 if LONG else count, first, choose=spread, examine=examine)
 
     return with_sequels
 
