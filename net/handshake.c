@@ -104,8 +104,8 @@ static int take_proof(struct handshake *handshake, const struct identity *identi
     }
     if (!proved)
         return error_set(EACCES, "it has a different secret");
-    TRY(card_compare(&identity->card, &proof.card));
     handshake->card = proof.card;
+    TRY(card_compare(&identity->card, &proof.card));
     return 1;
 }
 

@@ -38,7 +38,7 @@ struct handshake {
     enum role role;
     bool greeted;                   /* the other side's hello has come */
     uint8_t nonces[2][NONCE_BYTES]; /* by role */
-    struct card card;               /* the other side's, once it is done */
+    struct card card;               /* the other side's, once it has proved the secret */
 };
 
 void identity_make(struct identity *identity, const struct card *card, const void *secret,

@@ -121,6 +121,14 @@ static int64_t dial_due(const struct join *join, int node)
     return waiting || join->members[node].wire.fd >= 0 ? NEVER : dial->due;
 }
 
+static int shake_hands(const struct join *join, struct handshake *handshake)
+{
+    int result = handshake_step(handshake, &join->identity);
+    if (result == -ESTALE && join->config->newer_view)
+        *join->config->newer_view = handshake->card.view;
+    return result;
+}
+
 static int dial_step(struct join *join, int node, bool ready)
 {
     struct dial *dial = &join->peers[node].dial;
@@ -136,7 +144,7 @@ static int dial_step(struct join *join, int node, bool ready)
     if (!ready)
         return connection_lost(ETIMEDOUT);
     if (dial->connected)
-        return handshake_step(handshake, &join->identity);
+        return shake_hands(join, handshake);
     dial->connected = true;
     return handshake_begin(handshake, ROLE_DIALLER);
 }
@@ -164,7 +172,7 @@ static int serve_caller(struct join *join, struct caller *caller)
 {
     const struct mesh_config *config = join->config;
     struct handshake *handshake = &caller->handshake;
-    int result = handshake_step(handshake, &join->identity);
+    int result = shake_hands(join, handshake);
     if (result == 1 && (handshake->card.node <= (uint32_t)config->self ||
                         handshake->card.node >= (uint32_t)config->node_count))
         result = error_set(EPROTO, "it is not a node that dials this one");

@@ -46,6 +46,7 @@ struct mesh_config {
     const struct mesh_node *nodes; /* the same list on every node */
     int node_count, self;
     uint64_t view; /* numbers the node list, which may change between meshes: higher is newer */
+    uint64_t *newer_view; /* gets the other node's, with -ESTALE; or NULL */
     struct listener *listener;
     const char *transport; /* auto, verbs, shm or tcp */
     const void *secret;    /* not empty */

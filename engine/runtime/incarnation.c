@@ -40,6 +40,7 @@ static int join(struct incarnation *in, int64_t deadline)
         .node_count = member->lineup.count,
         .self = in->self,
         .view = member->lineup.view,
+        .newer_view = &member->peers_view,
         .listener = member->listener,
         .transport = job->transport,
         .secret = job->cluster.secret.data,

@@ -86,22 +86,39 @@ static bool is_leaving(const struct membership *member)
     return member->job->cluster.leavers & node_bit((uint64_t)member->self);
 }
 
+/* Another node may have recorded the snapshot that this one has only prepared. */
+static bool knows_of_handover(const struct history *history, const struct lineup *stayers)
+{
+    struct roster roster;
+    lineup_roster(stayers, 0, &roster);
+    const struct commit_record *prepared = &history->prepared.record;
+    return history_newest(history)->record.roster == roster_hash(&roster) &&
+           (!prepared->id.number || prepared->roster == roster_hash(&roster));
+}
+
 /*
- * Nodes that are leaving take part until a snapshot has been recorded without them. A node that
- * knows of one takes the later view, and so draws along those that do not.
+ * Nodes that are leaving take part until a snapshot has been recorded without them. Then the view
+ * is odd. It also rises with the incarnation, so the node that knows most draws along the others:
+ * a folder that is behind may be from an earlier time with the same nodes as will stay now.
  */
+static uint64_t own_view(const struct membership *member, const struct lineup *stayers)
+{
+    if (!member->job->cluster.leavers || !member->store)
+        return UINT64_MAX;
+    const struct catalog_contents *contents = store_contents(member->store);
+    bool is_over = !is_leaving(member) && knows_of_handover(&contents->history, stayers);
+    return 2 * contents->incarnation + is_over;
+}
+
 static void choose_lineup(struct membership *member)
 {
     const struct cluster *cluster = &member->job->cluster;
     uint64_t all = nodes_all((uint64_t)cluster->count) & ~cluster->standbys;
-    struct roster roster;
-    lineup_make(&member->lineup, cluster, all & ~cluster->leavers, 1, member->self);
-    lineup_roster(&member->lineup, 0, &roster);
-    if (!cluster->leavers || !member->store || member->is_passed_over)
-        return;
-    const struct snapshot *newest = history_newest(&store_contents(member->store)->history);
-    if (newest->record.roster != roster_hash(&roster) || is_leaving(member))
-        lineup_make(&member->lineup, cluster, all, 0, member->self);
+    struct lineup stayers;
+    lineup_make(&stayers, cluster, all & ~cluster->leavers, 0, member->self);
+    uint64_t view = MAX(own_view(member, &stayers), member->peers_view);
+    lineup_make(&member->lineup, cluster, view % 2 ? all & ~cluster->leavers : all, view,
+                member->self);
 }
 
 static int leave(struct membership *member)
@@ -159,9 +176,7 @@ static int run_with_fixed_members(struct membership *member)
         if (member->lineup.self < 0)
             return leave(member);
         int result = take_part(member, &retries);
-        if (result == -ERROR_LATER_VIEW && member->lineup.view == 0)
-            member->is_passed_over = true;
-        else if (result <= 0)
+        if (result <= 0 && result != -ERROR_LATER_VIEW)
             return result;
     }
 }

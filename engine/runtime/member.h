@@ -24,7 +24,7 @@ struct membership {
     struct lineup lineup; /* of the next incarnation */
     bool has_ended;       /* it has published the last snapshot of the run */
     bool is_handed_over;  /* a snapshot is committed that needs none of the nodes that leave */
-    bool is_passed_over;  /* a peer has said as much, by its view */
+    uint64_t peers_view;  /* the last that it has given way to, or 0 */
 };
 
 /* Runs the job as node `self`, on the calling thread and those it starts, to its end or a stop. */

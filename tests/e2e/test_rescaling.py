@@ -96,6 +96,17 @@ def test_a_node_that_has_left_is_turned_away(weir, events, cluster):
     assert_complete(weir, events.answers[HOPPING])
 
 
+def test_a_leaving_node_is_not_turned_away_by_one_that_was_absent(weir, events, cluster):
+    """The last that b knows of is a time when it ran with a alone, as it will again."""
+    cluster.list("ab")
+    cluster.run_a_while("ab").stop()
+    cluster.list("ac")
+    cluster.run_a_while("ac", "--replicas", 0).stop()
+    cluster.list("abc", leaving="c")
+    assert "handed its state over" in cluster.start_all("bca").finish()["c"].log()
+    assert_complete(weir, events.answers[HOPPING])
+
+
 def test_a_dead_nodes_state_comes_from_replicas(weir, events, cluster):
     cluster.run_a_while("abc").kill()
     shutil.rmtree(weir.dir / "state/node-a")

@@ -256,11 +256,15 @@ static void meet_across_views(struct cluster *cluster, struct node *older, struc
     newer->config.view = 8;
     newer->config.node_count = 2;
     older->config.view = 7;
+    uint64_t told = 0;
+    older->config.newer_view = &told;
     node_spawn(newer, node_connect);
     for (int i = 0; i < 3; i++) {
         assert_int_equal(node_join(older), -ESTALE);
         assert_contains(error_last()->message, "has view 8 of the cluster, and this node view 7");
     }
+    assert_int_equal(told, 8);
+    older->config.newer_view = NULL;
     if (older == &cluster->nodes[2])
         older = &cluster->nodes[1];
     older->config.view = 8;

@@ -84,8 +84,26 @@ def test_a_cut_while_a_node_leaves(medium, new_job, new_folder, cut, checker):
         assert not list(checker.faults(history, removals, MIXES, examine=sequel))
 
 
+def first_record(history, name):
+    """The calls by which a node records its first snapshot, and the point where all have done so.
+
+    Nodes keep step under the tap, so few points have one of them behind the others.
+    """
+    calls = history.numbers_of(lambda call: call.path == f"state/{name}/catalog")
+    payloads = history.numbers_of(lambda c: c.name in ("msync", "flush") and not c.by_libpmemobj)
+    _choice, _part, record, *_ = sorted(set(calls) & set(payloads))
+    later = history.numbers_of(lambda call: is_publishing(call) or "/pages" in call.path)
+    end = min(number for number in later if number > record)
+    return {number for number in calls if record <= number < end}, end
+
+
 @media("plain")
-def test_a_cut_while_a_node_joins(medium, new_job, new_folder, cut):
+def test_a_cut_while_a_node_joins(medium, new_job, new_folder, cut, checker):
     two = new_job(medium, keys=KEYS, nodes=2)
     three = two.but(nodes=3)
-    cut(rescaled(two, three, new_folder()), onwards_or_back(two, three), 4)
+    history, sequels = rescaled(two, three, new_folder()), onwards_or_back(two, three)
+    cut(history, sequels, 3)
+    for name in names_of(three) if LONG else ["node-1"]:
+        late, end = first_record(history, name)
+        for sequel in sequels if LONG else [as_it_is(two)]:
+            assert not list(checker.faults(history, {end}, 0, late, examine=sequel))
