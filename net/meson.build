@@ -7,7 +7,7 @@ net = declare_dependency(
     'mesh.c', 'channel.c', 'mail.c', 'memory.c', 'pulse.c', 'pump.c',
     # Joining
     'address.c', 'card.c', 'connect.c', 'handshake.c', 'join.c', 'listener.c', 'transport.c',
-    'interface.c', 'wait.c', 'wire.c',
+    'doorman.c', 'interface.c', 'wait.c', 'wire.c',
     # The ring protocol
     'link.c', 'link_receive.c', 'link_send.c',
     # Providers

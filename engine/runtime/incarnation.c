@@ -8,6 +8,7 @@
 #include "engine/runtime/graph.h"
 #include "engine/runtime/member.h"
 #include "engine/runtime/news.h"
+#include "net/doorman.h"
 #include "recovery/commit.h"
 
 struct greeting {
@@ -22,6 +23,7 @@ struct incarnation {
     struct job job; /* with no workers, on a node that is leaving */
     int self;       /* in the mesh */
     struct mesh *mesh;
+    struct doorman *doorman; /* or NULL */
     struct roster roster, present;
     struct standing standings[MESH_NODES_MAX];
     struct replicas *replicas; /* NULL without a store */
@@ -30,6 +32,14 @@ struct incarnation {
     uint64_t written_before;               /* to the store */
     bool connected, running, rebuilding, cutting, told_drained, told_stop;
 };
+
+/* A node that has left may be started again, and without etcd only the others can tell it so. */
+static bool may_be_asked(const struct membership *member)
+{
+    const struct lineup *lineup = &member->lineup;
+    return member->job->cluster.leavers && lineup->count == lineup->staying && !member->failover &&
+           member->listener;
+}
 
 static int join(struct incarnation *in, int64_t deadline)
 {
@@ -67,7 +77,9 @@ static int join(struct incarnation *in, int64_t deadline)
     memcpy(config.job, what, sizeof what);
     memcpy(config.greeting, &greeting, sizeof greeting);
     int result = mesh_join(&config, &in->mesh);
-    return result == -ESTALE ? error_recode(ERROR_LATER_VIEW) : result;
+    if (result < 0)
+        return result == -ESTALE ? error_recode(ERROR_LATER_VIEW) : result;
+    return may_be_asked(member) && !(in->doorman = doorman_start(&config)) ? error_code() : 0;
 }
 
 static int read_greeting(struct incarnation *in, int node)
@@ -112,6 +124,7 @@ static void note_restored(struct incarnation *in)
     const struct commit_record *newest = &in->commit.newest;
     outcome->handovers += outcome->last.ending == ENDING_HANDED_OVER;
     outcome->last = *newest;
+    member->restores++;
     outcome->last_incarnation = mesh_incarnation(in->mesh);
     if (!outcome->first_incarnation) {
         outcome->first = *newest;
@@ -354,6 +367,7 @@ static void try_to_heal(struct incarnation *in, struct error *error)
 static void tear_down(struct incarnation *in, struct error *error)
 {
     struct store *store = in->member->store;
+    doorman_stop(in->doorman);
     replicas_halt(in->replicas);
     graph_halt(&in->graph);
     if (error->code && in->connected && !in->commit.failed_elsewhere)

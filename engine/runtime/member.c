@@ -155,7 +155,7 @@ static int roll_back(struct membership *member, struct retries *retries)
 /* Runs one incarnation of the lineup. Returns 1 if another is to follow. */
 static int take_part(struct membership *member, struct retries *retries)
 {
-    uint64_t restored = member->outcome->last_incarnation;
+    uint64_t restores = member->restores;
     int64_t deadline = member->has_ended ? clock_now() + PATIENCE_AT_THE_END : NEVER;
     int result = incarnation_run(member, deadline);
     if (is_leaving(member) && member->is_handed_over)
@@ -164,7 +164,7 @@ static int take_part(struct membership *member, struct retries *retries)
         return member->outcome->last.ending == ENDING_HANDED_OVER;
     if (result != -ECONNRESET)
         return result;
-    if (member->outcome->last_incarnation == restored)
+    if (member->restores == restores)
         return 1; /* it left while the nodes were joining */
     return roll_back(member, retries);
 }
@@ -211,7 +211,7 @@ static int run_with_failover(struct membership *member)
 {
     const struct outcome *outcome = member->outcome;
     for (struct retries retries = { 0 };;) {
-        uint64_t restored = outcome->last_incarnation;
+        uint64_t restores = member->restores;
         int turn = failover_await(member->failover, outcome->last.ending == ENDING_HANDED_OVER,
                                   &member->lineup);
         if (turn != TURN_MEMBER)
@@ -219,7 +219,7 @@ static int run_with_failover(struct membership *member)
         int result = take_part(member, &retries);
         if (result > 0 || (result < 0 && failover_may_retry(member->failover)))
             continue;
-        return outcome->last_incarnation == restored ? result : share_end(member, result);
+        return member->restores == restores ? result : share_end(member, result);
     }
 }
 

@@ -24,6 +24,7 @@ struct membership {
     struct lineup lineup; /* of the next incarnation */
     bool has_ended;       /* it has published the last snapshot of the run */
     bool is_handed_over;  /* a snapshot is committed that needs none of the nodes that leave */
+    uint64_t restores;    /* an incarnation that was never settled leaves its number to the next */
     uint64_t peers_view;  /* the last that it has given way to, or 0 */
 };
 

@@ -148,6 +148,16 @@ def test_a_node_returns_with_an_empty_disk_while_the_others_wait(weir, events, c
     assert_complete(weir, events.answers[HOPPING])
 
 
+def test_a_loss_after_a_start_that_met_damage_is_told(weir, events, cluster):
+    cluster.run_a_while("abc").stop()
+    damage(weir, "b")
+    nodes = cluster.start_all("abc", *SLOWLY)
+    witness = nodes["a"]
+    witness.wait_for(lambda: "copies are rebuilt" in witness.log())
+    nodes["c"].kill()
+    witness.wait_for(lambda: "rolling back" in witness.log().split("copies are rebuilt")[1])
+
+
 def test_the_nodes_must_agree_on_replicas_that_they_can_keep(weir, events, cluster):
     assert "from 0 to 2" in weir.run(HOPPING, *STATE, *THREE, "--replicas", 3, status=2).stderr
     assert "from 0 to 0" in weir.run(HOPPING, *STATE, "--replicas", 1, status=2).stderr

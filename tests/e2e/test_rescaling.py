@@ -96,6 +96,18 @@ def test_a_node_that_has_left_is_turned_away(weir, events, cluster):
     assert_complete(weir, events.answers[HOPPING])
 
 
+@pytest.mark.threaded
+@pytest.mark.parametrize("names", ["ac", "abc"])
+def test_a_node_that_has_left_is_turned_away_while_the_job_runs(weir, events, cluster, names):
+    cluster.list(names, leaving="c")
+    nodes = cluster.start_all(names, "--rate", 10)
+    nodes.pop("c").finish()
+    nodes["a"].wait_for(lambda: "resuming from" in nodes["a"].log())
+    late = cluster.start("c")
+    late.finish()
+    assert "do not need this one" in late.log() and "rolling back" not in nodes.stop().log()
+
+
 def test_a_leaving_node_is_not_turned_away_by_one_that_was_absent(weir, events, cluster):
     """The last that b knows of is a time when it ran with a alone, as it will again."""
     cluster.list("ab")

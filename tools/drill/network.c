@@ -83,7 +83,7 @@ int network_heal(const struct cut *cut)
     return change_rule("delete", cut);
 }
 
-int network_reserve_port(const char *host, char text[ADDRESS_TEXT_MAX])
+int network_reserve_port(const char *host, char reserved[ADDRESS_TEXT_MAX])
 {
     struct path any_port;
     struct address address;
@@ -93,7 +93,7 @@ int network_reserve_port(const char *host, char text[ADDRESS_TEXT_MAX])
     int on = 1, fd = socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
         bind(fd, &address.any, length) == 0 && getsockname(fd, &address.any, &length) == 0) {
-        address_text(&address, text);
+        address_text(&address, reserved);
         return fd;
     }
     int result = error_errno("cannot take a port on %s", host);

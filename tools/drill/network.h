@@ -35,4 +35,4 @@ int network_heal(const struct cut *cut);
  * that is bound but does not listen: that lets a server use the port, and holds it between the
  * server's lives.
  */
-int network_reserve_port(const char *host, char address[ADDRESS_TEXT_MAX]);
+int network_reserve_port(const char *host, char reserved[ADDRESS_TEXT_MAX]);
