@@ -242,19 +242,25 @@ static void send_rosters(struct join *join)
     }
 }
 
+static uint64_t undecided_nodes(const struct join *join)
+{
+    uint64_t undecided = 0;
+    for (int node = 0; node < join->config->node_count; node++)
+        if (node != join->config->self && !agrees(join, node))
+            undecided |= node_bit(node);
+    return undecided;
+}
+
 /* The nodes to blame for the wait: the absent ones, or else those that do not agree yet. */
 static uint64_t missing_nodes(const struct join *join)
 {
-    uint64_t absent = 0;
-    uint64_t undecided = 0;
-    for (int node = 0; node < join->config->node_count; node++) {
-        if (node == join->config->self || agrees(join, node))
-            continue;
-        undecided |= node_bit(node);
-        if (join->members[node].wire.fd < 0)
-            absent |= node_bit(node);
-    }
-    return absent ? absent : undecided;
+    uint64_t undecided = undecided_nodes(join), absent = 0;
+    for (uint64_t nodes = undecided; nodes; nodes &= nodes - 1)
+        if (join->members[nodes_first(nodes)].wire.fd < 0)
+            absent |= node_bit(nodes_first(nodes));
+    if (join->config->absent)
+        *join->config->absent = absent;
+    return absent ?: undecided;
 }
 
 /* A node has one socket at a time: its member's, or else its dial's. */

@@ -58,6 +58,7 @@ struct mesh_config {
     int64_t deadline;                      /* when to give up joining, or NEVER */
     int cancel_fd;                         /* joining is given up once it is readable; or -1 */
     struct waker *waker;                   /* woken by a message, and when the mesh breaks */
+    _Atomic uint64_t *absent; /* or NULL; while joining, the set of nodes not connected to */
     struct notices notices;
     const struct provider *provider; /* one more that `transport` may name, for tests; or NULL */
 };

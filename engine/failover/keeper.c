@@ -1,5 +1,6 @@
 #include "engine/failover/keeper.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,7 +16,10 @@ enum {
     /* How many leases' time a spare node gives a finished job to be started again. */
     LEASES_AFTER_THE_FINISH = 5,
     /* Longer than it takes to notice a death. */
-    LEASES_TO_JOIN = 3,
+    LEASES_TO_JOIN = 2,
+    /* Each try of a node that is still cut off stops the job, so they grow rarer. */
+    LEASES_ASIDE_LEAST = 8,
+    LEASES_ASIDE_MOST = 512,
 };
 
 #define PAUSE (100 * NS_PER_MS)
@@ -39,6 +43,7 @@ struct keeper {
     struct waker *coordinator;
     int self, news_fd;
     pthread_t thread;
+    _Atomic uint64_t absent;
 
     pthread_mutex_t lock; /* for these: */
     struct wishes wishes;
@@ -53,8 +58,9 @@ struct keeper {
     int64_t first_read;    /* a revision */
     int64_t failing_since; /* or 0 */
     int64_t members_seen_at;
-    int64_t joining_since; /* with all members alive; or 0 */
-    bool has_just_approved, told_strangers;
+    int64_t joining_since;             /* with all members alive; or 0 */
+    int64_t aside_until, leases_aside; /* while it goes without a lease */
+    bool has_just_approved, told_strangers, told_unjoined;
 
     /* The coordinator's own. */
     uint64_t ended_in; /* or 0 */
@@ -76,7 +82,7 @@ static int keep_lease(struct keeper *k)
 {
     int64_t now = clock_now();
     if (!k->lease)
-        return sign_in(k);
+        return now < k->aside_until ? 0 : sign_in(k);
     if (now < k->renewed_at + k->lease_length / RENEWALS_PER_LEASE)
         return 0;
     int lives = etcd_renew(k->etcd, k->lease);
@@ -142,21 +148,48 @@ static int read_board(struct keeper *k)
     return 0;
 }
 
-/* etcd cannot tell which node is to blame for a broken link, so that is left to the operator. */
+/* If the lease cannot be revoked, it runs out. */
+static void step_aside(struct keeper *k)
+{
+    k->leases_aside = MIN(MAX(2 * k->leases_aside, LEASES_ASIDE_LEAST), LEASES_ASIDE_MOST);
+    k->aside_until = clock_now() + k->leases_aside * k->lease_length;
+    notice(k->notices, "cannot reach the other members, and steps aside for %" PRId64 " s",
+           k->leases_aside * k->lease_length / NS_PER_SECOND);
+    etcd_revoke(k->etcd, k->lease);
+    k->lease = k->joining_since = 0;
+}
+
+static void judge_links(struct keeper *k, int64_t periods)
+{
+    uint64_t members = k->board.agreement.members, self = node_bit(k->self);
+    uint64_t leavers = members & k->cluster->leavers;
+    uint64_t before = leavers & self ? (members & ~leavers) | (leavers & (self - 1))
+                                     : members & ~leavers & (self - 1);
+    if (k->board.agreement.has_run &&
+        rules_must_step_aside(nodes_count(members), nodes_count(before), k->absent, periods))
+        step_aside(k);
+    if (periods && !k->told_unjoined)
+        notice(
+            k->notices,
+            "%s all reach etcd, but have not joined each other; check the links with weir doctor",
+            names_of_nodes(k->cluster, members).text);
+    k->told_unjoined = periods > 0;
+}
+
+/* etcd cannot tell which node is to blame for a broken link, so each judges for itself. */
 static void watch_joining(struct keeper *k, const struct wishes *wishes)
 {
-    uint64_t members = k->board.agreement.members;
+    const struct agreement *agreement = &k->board.agreement;
     int64_t now = clock_now();
-    bool is_joining = wishes->activity == ACTIVITY_JOINING && members & node_bit(k->self) &&
-                      !(members & ~k->board.alive) && !k->board.strangers;
+    bool is_joining = wishes->activity == ACTIVITY_JOINING &&
+                      agreement->members & node_bit(k->self) &&
+                      !(agreement->members & ~k->board.alive) && !k->board.strangers;
+    if (wishes->activity == ACTIVITY_RUNNING && k->lease)
+        k->leases_aside = 0;
+    if (!(agreement->members & k->board.alive))
+        k->aside_until = 0; /* nobody is going on without it */
     k->joining_since = is_joining ? k->joining_since ?: now : 0;
-    if (!is_joining || (now - k->joining_since) / LEASES_TO_JOIN < k->lease_length)
-        return;
-    notice(k->notices,
-           "%s all reach etcd, but have not joined each other; check the links with weir doctor, "
-           "or stop the node that is cut off, and the others take over",
-           names_of_nodes(k->cluster, members).text);
-    k->joining_since = NEVER;
+    judge_links(k, is_joining ? (now - k->joining_since) / LEASES_TO_JOIN / k->lease_length : 0);
 }
 
 /* These return 1 if the board is to be read again at once. */
@@ -403,6 +436,11 @@ bool keeper_is_cut_off(struct keeper *k)
     bool is_cut_off = k->news.is_cut_off;
     pthread_mutex_unlock(&k->lock);
     return is_cut_off;
+}
+
+_Atomic uint64_t *keeper_absent(struct keeper *k)
+{
+    return &k->absent;
 }
 
 void keeper_report(struct keeper *k, uint64_t view, enum activity activity)

@@ -44,6 +44,9 @@ enum activity {
     ACTIVITY_STUCK,   /* the view lacks some state, so every live node is taken in */
 };
 
+/* For mesh_config: the keeper then knows whom this node cannot reach. */
+_Atomic uint64_t *keeper_absent(struct keeper *keeper);
+
 /* Says what this node does in `view`. A request that has no verdict yet is dropped. */
 void keeper_report(struct keeper *keeper, uint64_t view, enum activity activity);
 

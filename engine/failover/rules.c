@@ -49,6 +49,12 @@ uint64_t rules_next_members(const struct board *board, const struct cluster *clu
     return next != now->members && has_state && (next & ~cluster->leavers) ? next : 0;
 }
 
+bool rules_must_step_aside(int count, int self, uint64_t absent, int64_t periods)
+{
+    bool is_minority = 2 * (count - nodes_count(absent)) < count;
+    return (periods >= 1 && is_minority) || (periods >= 2 && absent & nodes_all(self));
+}
+
 static bool is_below(const struct mark *a, const struct mark *b)
 {
     return a->chosen_in != b->chosen_in ? a->chosen_in < b->chosen_in : a->number < b->number;

@@ -20,6 +20,13 @@ uint64_t rules_next_members(const struct board *board, const struct cluster *clu
                             const struct outlook *outlook);
 
 /*
+ * For a member that, `periods` after all were alive, still has no connection to the `absent` ones:
+ * whether it is to give up its lease, so that the others can go on without it. A minority goes
+ * first; then the later end of each broken link. Nodes are numbered as in the mesh.
+ */
+bool rules_must_step_aside(int count, int self, uint64_t absent, int64_t periods);
+
+/*
  * Whether the view may go on from `mark`. Fails with ERROR_OUT_OF_REACH if an absent node may have
  * something later, and with EINVAL if output would be repeated and no node is left to wait for.
  */

@@ -87,11 +87,17 @@ static int pass_barrier(struct tail *tail)
     return true;
 }
 
+/* No snapshot knows an open file. A node that wakes after a failover has nobody else to remove it.
+ */
 static void close_tail(struct tail *tail)
 {
     struct file_tail *self = from_tail(tail);
-    if (self->write.fd >= 0)
+    struct path path;
+    if (self->write.fd >= 0) {
         close(self->write.fd);
+        if (path_format(&path, "%s/%s", self->names.folder, self->file.name) == 0)
+            unlink(path.text);
+    }
     buffer_free(&self->output.bytes);
     buffer_free(&self->writing);
     free(self);

@@ -126,14 +126,12 @@ int failover_await(struct failover *f, bool is_handed_over, struct lineup *lineu
     return TURN_MEMBER;
 }
 
-int failover_cancel_fd(const struct failover *f)
+void failover_fit_join(struct failover *f, struct mesh_config *config)
 {
-    return f->cancel_fd;
-}
-
-uint64_t failover_incarnation(const struct failover *f)
-{
-    return f->news.incarnation;
+    /* A node that was away must not give its incarnation the number of one that it missed. */
+    config->incarnation = MAX(config->incarnation, f->news.incarnation);
+    config->cancel_fd = f->cancel_fd;
+    config->absent = keeper_absent(f->keeper);
 }
 
 void failover_connected(struct failover *f)

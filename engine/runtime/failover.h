@@ -38,9 +38,8 @@ enum turn {
  */
 int failover_await(struct failover *failover, bool is_handed_over, struct lineup *lineup);
 
-/* For joining: readable at a stop or a change of view; and the least that mesh_config may have. */
-int failover_cancel_fd(const struct failover *failover);
-uint64_t failover_incarnation(const struct failover *failover);
+/* Has a join end at a change of view, and be watched. */
+void failover_fit_join(struct failover *failover, struct mesh_config *config);
 
 /* The mesh has formed. */
 void failover_connected(struct failover *failover);

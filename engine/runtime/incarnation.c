@@ -62,11 +62,8 @@ static int join(struct incarnation *in, int64_t deadline)
         .waker = &member->waker,
         .notices = member->notices,
     };
-    if (member->failover) {
-        /* A node that was away must not give its incarnation the number of one that it missed. */
-        config.incarnation = MAX(config.incarnation, failover_incarnation(member->failover));
-        config.cancel_fd = failover_cancel_fd(member->failover);
-    }
+    if (member->failover)
+        failover_fit_join(member->failover, &config);
     uint64_t what[] = { job->pipelines->identity, hash_step(job->printed, job->ring_bytes << 8) };
     struct greeting greeting = { .workers = (uint64_t)job->workers,
                                  .replicas = (uint64_t)job->replicas };

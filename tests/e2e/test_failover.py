@@ -1,13 +1,15 @@
 """Failover through a real etcd: docs/failover.md."""
-import base64
+import ctypes
 import shutil
 import signal
 import socket
+import subprocess
 import time
 
 import pytest
 from etcd_server import Etcd, free_addresses, make_certificate
 from restarts import RATE, TUMBLING, Run, assert_complete, committed, parts
+from servers import find
 
 LONG_ENOUGH = 0.5  # seconds: many snapshots, if any could be taken
 
@@ -273,15 +275,39 @@ def test_the_first_view_waits_and_a_waiting_node_can_be_stopped(weir, etcd, even
     assert "the members are now" not in cluster.log() and not parts(weir)
 
 
-def test_nodes_that_reach_only_etcd_say_so(weir, etcd, events):
-    cluster = running(weir, etcd, "a", "b")
-    # To the others, a dead node whose key has no lease is one that is cut off from them alone.
-    keys = etcd.call("kv/range", key="/weir/alive/", range_end="/weir/alive0")["kvs"]
-    key = base64.b64decode(keys[1]["key"]).decode()
-    etcd.call("kv/put", key=key)
-    cluster.lose("b")
-    cluster.hear("a", "a: a, b all reach etcd, but have not joined each other")
-    etcd.call("kv/deleterange", key=key)
+def ip(*words):
+    subprocess.run([find("ip"), *" ".join(words).split()], check=True)
+
+
+@pytest.fixture
+def own_network():
+    """This thread and its children get a network namespace, in which rules can cut traffic."""
+    libc, network = ctypes.CDLL(None), 0x40000000
+    with open("/proc/thread-self/ns/net") as outside:
+        if libc.unshare(network):
+            pytest.skip("it takes root to make a network namespace")
+        try:
+            ip("link set lo up")
+            ip("rule add pref 10 lookup local")
+            ip("rule del pref 0")
+            yield
+        finally:
+            assert libc.setns(outside.fileno(), network) == 0
+
+
+@pytest.mark.threaded
+def test_a_node_that_reaches_only_etcd_steps_aside_and_returns(own_network, weir, etcd, events):
+    cluster = Cluster(weir, etcd.urls, "a", "b", "c", settings="heartbeat-timeout 1s")
+    cluster.start(flags=(*RATE, "--transport", "tcp"))["a"].wait_for_output()
+    port = cluster.addresses["a"].split(":")[1]  # the others dial it
+    for end in ("sport", "dport"):
+        ip(f"rule add pref 5 ipproto tcp {end} {port} unreachable")
+    cluster.hear("a", "a: cannot reach the other members, and steps aside for 8 s")
+    cluster.hear("b", "going on without a; the members are now b, c\n")
+    cluster["b"].wait_for_output()
+    for _ in range(2):
+        ip("rule del pref 5")
+    cluster.hear("a", "the members are now a, b, c\n")
     cluster["a"].wait_for_output()
     cluster.finish("a", events)
 

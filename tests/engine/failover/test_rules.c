@@ -136,6 +136,19 @@ static void a_new_job_needs_all_that_ran_the_old_one(void **state)
     assert_fails(check(A | C, (struct mark){ 8, 0, 0 }), ERROR_OUT_OF_REACH, "another etcd-prefix");
 }
 
+static void a_minority_steps_aside_before_the_later_end_of_a_link(void **state)
+{
+    (void)state;
+    assert_false(rules_must_step_aside(3, 0, B | C, 0));
+    assert_true(rules_must_step_aside(3, 0, B | C, 1));
+    assert_false(rules_must_step_aside(3, 1, A, 1));
+    assert_true(rules_must_step_aside(3, 1, A, 2));
+    assert_false(rules_must_step_aside(3, 0, B, 9));
+    assert_false(rules_must_step_aside(2, 0, B, 9));
+    assert_true(rules_must_step_aside(2, 1, A, 2));
+    assert_false(rules_must_step_aside(3, 2, 0, 9));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +160,7 @@ int main(void)
         cmocka_unit_test(a_stuck_view_takes_in_everyone),
         cmocka_unit_test(outsiders_take_over_only_with_a_node_that_last_ran),
         cmocka_unit_test(a_leaving_node_goes_once_it_has_handed_over),
+        cmocka_unit_test(a_minority_steps_aside_before_the_later_end_of_a_link),
         cmocka_unit_test(a_view_runs_only_from_the_floor_or_above),
         cmocka_unit_test(a_new_job_needs_all_that_ran_the_old_one),
     };
