@@ -22,9 +22,13 @@ def drill(lab: Lab, faults: str, seed: int) -> str:
         f"--seed {seed} --faults {faults}"
     )
     commands = [guest.start(line) for guest in lab.guests]
-    assert {command.wait() for command in commands} == {0}, commands[0].output
+    director = commands[0]
+    while director.status is None:  # on a busy host it is slow, so each line renews the patience
+        seen = director.output
+        lab.wait_until(lambda: director.status is not None or director.output != seen, "the drill")
+    assert {command.wait() for command in commands} == {0}, director.output
 
-    timeline = commands[0].output
+    timeline = director.output
     assert "373 out" in timeline and f"on {len(lab.guests)} nodes over verbs" in timeline
     assert "drills: 1 passed, 0 failed, 0 incomplete" in timeline
     for guest in lab.guests:

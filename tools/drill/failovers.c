@@ -18,6 +18,7 @@ static int await_takeover(struct strike *s)
 {
     int result = await_recovery(s, "fault", s->node);
     s->effect->fired = s->run->commit_at != 0;
+    s->run->nodes[s->node].is_left_behind = true;
     return result;
 }
 

@@ -74,13 +74,15 @@ static int move(struct strike *s, int mover, enum role role)
 {
     struct run *run = s->run;
     STEP(kill_all(run));
-    s->at = clock_now();
+    int64_t restarted_at = clock_now();
     run->nodes[mover].role = role;
     run->workers = choose(s, 3);
-    run_log(run, "%s: every node is killed; from now on there are %d, since node-%d %s", s->name,
-            run_members(run), mover, role == ROLE_LEAVING ? "is leaving" : "joins");
+    run_log(run, "%s: every node is killed; node-%d %s, which makes %d", s->name, mover,
+            role == ROLE_LEAVING ? "is leaving" : "joins", run_members(run));
     TRY(relist(run));
+    watch_early(s); /* the others need not wait for a leaving node that is killed */
     STEP(disturb_move(s, mover));
+    s->at = restarted_at;
     STEP(await_recovery(s, "restart", NOBODY));
     return role == ROLE_LEAVING ? await_departure(s, mover) : await_commits(run, COMMITS_TO_SETTLE);
 }

@@ -82,7 +82,7 @@ static void on_point(struct run *run, struct member *member, enum fault_point po
 {
     if (point == FAULT_RESTORED) {
         member->restored = true;
-        member->has_committed = false;
+        member->has_committed = member->is_left_behind = false;
         run->commits = 0;
     }
     if (point == FAULT_FIRST_ROW && member->restored && !run->first_row_at)
@@ -92,8 +92,8 @@ static void on_point(struct run *run, struct member *member, enum fault_point po
 /* The members restore together and record every commit, so any of them has the job's count. */
 static void on_commit(struct run *run, struct member *member, int count)
 {
-    if (run->commit_at && !member->restored)
-        return; /* it has woken, and the others have gone on without it */
+    if (member->is_left_behind)
+        return;
     run->commits = count;
     run->progress_at = run->news_at;
     if (member->restored && !run->commit_at)

@@ -32,11 +32,12 @@ struct member {
     char *address, *scratch;
     enum life life;
     enum role role;
-    bool doomed;        /* it may be killed, and then stays down until this is cleared */
-    bool restored;      /* since the last run_watch() */
-    bool has_committed; /* since then, and since it last restored */
-    bool has_left;      /* its last process said that it is leaving */
-    bool trapped;       /* its last process sprang a trap, at: */
+    bool doomed;         /* it may be killed, and then stays down until this is cleared */
+    bool restored;       /* since the last run_watch() */
+    bool has_committed;  /* since then, and since it last restored */
+    bool is_left_behind; /* the others have gone on without it, and it has not restored since */
+    bool has_left;       /* its last process said that it is leaving */
+    bool trapped;        /* its last process sprang a trap, at: */
     enum fault_point trapped_at;
     struct error error; /* that ended its last process */
 };

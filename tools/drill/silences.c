@@ -93,6 +93,7 @@ int strike_partition(struct strike *s)
     /* So that their attempts to join again meet the cut too. */
     TRY(await_time(run, run->setup->hosts.heartbeat_timeout / 4 * choose(s, 8)));
     s->at = clock_now();
+    watch_early(s);
     TRY(partition_heal(s, &partition));
     return run->rollbacks ? recover(s, "repair") : 0;
 }

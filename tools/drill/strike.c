@@ -138,17 +138,27 @@ static bool has_recovered(const struct run *run, int absent)
     return !run->was_degraded || run->rebuilt_at || run->commits > 1;
 }
 
+void watch_early(struct strike *s)
+{
+    run_watch(s->run);
+    s->is_watching = true;
+}
+
 int await_recovery(struct strike *s, const char *since, int absent)
 {
     struct run *run = s->run;
     s->timed = 0;
     pardon_all(run);
-    run_watch(run);
-    while (!has_recovered(run, absent) && !is_ending(run)) {
-        TRY(run_wait(run, NEVER));
+    if (!s->is_watching)
+        run_watch(run);
+    s->is_watching = false;
+    for (;;) {
         time_wait(s, WAIT_FIRST_ROW, run->first_row_at, since);
         time_wait(s, WAIT_COMMIT, run->commit_at, since);
         time_wait(s, WAIT_COPIES, run->rebuilt_at, since);
+        if (has_recovered(run, absent) || is_ending(run))
+            break;
+        TRY(run_wait(run, NEVER));
     }
     run->excuse.text[0] = '\0';
     return !is_ending(run);

@@ -10,8 +10,9 @@ struct strike {
     int node;
     int commits; /* it is due when run->commits is this */
     uint64_t random;
-    bool is_last;   /* as in struct fault */
-    int64_t at;     /* when recovery began */
+    bool is_last; /* as in struct fault */
+    int64_t at;   /* when recovery began */
+    bool is_watching;
     unsigned timed; /* a bit for each of its waits that the timeline has */
     struct effect *effect;
 };
@@ -50,6 +51,9 @@ int kill_all(struct run *run);
 
 /* Sets the trap for when the fault is due, and waits for it to spring. */
 int trap_at(struct strike *s, struct trap trap);
+
+/* Call it first where the nodes may restore before await_recovery() is called. */
+void watch_early(struct strike *s);
 
 enum { NOBODY = -1 };
 
