@@ -25,6 +25,19 @@ static int check_stores(const struct standing *standings, int count)
     return 0;
 }
 
+/* Twins would write their output under the same names. */
+static int check_twins(const struct standing *standings, const struct roster *present)
+{
+    for (uint32_t node = 0; node < present->count; node++)
+        for (uint32_t other = 0; standings[node].writer && other < node; other++)
+            if (standings[other].writer == standings[node].writer)
+                return error_set(EBADMSG,
+                                 "the state folders of %s and %s are copies of one; move the "
+                                 "copy out of the way",
+                                 present->nodes[other].name, present->nodes[node].name);
+    return 0;
+}
+
 /* A node that is started again with its old command line must not take the others back. */
 static int agree_on_start(struct choice *choice, const struct standing *standings)
 {
@@ -63,7 +76,10 @@ static int check_kinship(const struct commit_record *own, const struct commit_re
                          "the state folders of %s and %s are not from the same run; remove the "
                          "one that does not belong",
                          name, witness);
-    if (own->id.number > newest->id.number + 1 && !(newest->marks & MARK_WENT_BACK))
+    bool is_ahead = own->id.number > newest->id.number + 1 && !(newest->marks & MARK_WENT_BACK);
+    bool ran_apart = own->id.number && own->id.incarnation == newest->id.incarnation &&
+                     own->writers != newest->writers;
+    if (is_ahead || ran_apart)
         return error_set(EBADMSG,
                          "%s has snapshot %lu, but %s has run without it from an older one; "
                          "remove the state folder whose history is to be given up",
@@ -77,6 +93,7 @@ int choice_begin(struct choice *choice, const struct standing *standings,
     int node_count = (int)present->count, witness = 0;
     uint64_t new_run = 0;
     TRY(check_stores(standings, node_count));
+    TRY(check_twins(standings, present));
     for (int node = 0; node < node_count; node++) {
         if (overrules(&standings[node].newest, &standings[witness].newest))
             witness = node;
@@ -84,9 +101,12 @@ int choice_begin(struct choice *choice, const struct standing *standings,
     }
     *choice = (struct choice){ node_count, .newest = standings[witness].newest };
     choice->newest.run = choice->newest.run ?: new_run;
-    for (int node = 0; node < node_count; node++)
-        TRY(check_kinship(&standings[node].newest, &choice->newest, present->nodes[node].name,
+    for (int node = 0; node < node_count; node++) {
+        const struct commit_record *own = &standings[node].newest;
+        TRY(check_kinship(own, &choice->newest, present->nodes[node].name,
                           present->nodes[witness].name));
+        choice->is_contested |= own->id.number + 1 == choice->newest.id.number;
+    }
     return agree_on_start(choice, standings);
 }
 

@@ -114,7 +114,7 @@ static int on_whole(struct commit *commit, bool has_moved)
     commit->leader.urgent |= has_moved;
     if (!all_answered(commit))
         return 0;
-    if (commit->newest.ending == ENDING_FINISHED)
+    if (commit->newest.ending == ENDING_FINISHED && !commit->leader.urgent)
         return tell_all(commit, SAY_END);
     commit->leader.idle = true;
     commit->leader.next_cut = commit->leader.urgent ? 0 : next_cut(commit);
@@ -150,6 +150,7 @@ static int cut_if_due(struct commit *commit)
         .writers = roster_hash_writers(config->roster),
         .node_count = (uint16_t)config->roster->count,
         .replicas = (uint16_t)config->roster->replicas,
+        .marks = config->marks,
     };
     return tell_all(commit, SAY_CUT);
 }
@@ -217,6 +218,8 @@ static int on_offer(struct commit *commit, int from, const struct message *messa
     if (config->store)
         TRY(choice_end(&commit->choice, mesh_incarnation(config->mesh),
                        &store_contents(config->store)->history, store_folder(config->store)));
+    if (config->store && commit->choice.is_contested)
+        TRY(store_promise(config->store, mesh_incarnation(config->mesh)));
     commit->newest = commit->choice.record;
     /* An edited job may have more to do. */
     if (commit->newest.job != config->job || commit->newest.ending == ENDING_HANDED_OVER)
@@ -231,9 +234,30 @@ static int on_failed(struct commit *commit, const struct message *message)
     return error_code();
 }
 
+/* An order that came too soon would find the node with nothing to carry it out on. */
+static int check_turn(struct commit *commit, int from, uint64_t kind)
+{
+    static const unsigned next[] = {
+        [SAY_SETTLE] = 1 << SAY_RUN,
+        [SAY_RUN] = 1 << SAY_CUT | 1 << SAY_END,
+        [SAY_CUT] = 0, /* until it has prepared */
+        [SAY_RECORD] = 1 << SAY_PUBLISH,
+        [SAY_PUBLISH] = 1 << SAY_CUT | 1 << SAY_END,
+        [SAY_END] = 0,
+    };
+    bool is_order = kind >= SAY_SETTLE && kind <= SAY_END;
+    if (is_order ? from != LEADER || !(commit->awaited >> kind & 1)
+                 : kind < SAY_SETTLE && commit->config.self != LEADER)
+        return error_set(EPROTO, "a node sent a message out of turn");
+    if (is_order)
+        commit->awaited = next[kind];
+    return 0;
+}
+
 static int handle(struct commit *commit, int from, const struct message *message)
 {
     struct store *store = commit->config.store;
+    TRY(check_turn(commit, from, message->kind));
     switch (message->kind) {
     case SAY_OFFER:
         return on_offer(commit, from, message);
@@ -291,6 +315,7 @@ int commit_next(struct commit *commit)
 
 int commit_willing(struct commit *commit, uint64_t inputs)
 {
+    commit->awaited = 1 << SAY_SETTLE;
     return tell_leader(commit, SAY_WILLING, inputs);
 }
 
@@ -302,6 +327,7 @@ int commit_whole(struct commit *commit, bool has_moved)
 int commit_prepared(struct commit *commit, const uint64_t totals[RECORD_TOTALS])
 {
     memcpy(commit->record.totals, totals, sizeof commit->record.totals);
+    commit->awaited = 1 << SAY_RECORD;
     return tell_leader(commit, SAY_PREPARED, 0);
 }
 

@@ -16,7 +16,9 @@
  * 2. One snapshot is in flight at a time.
  * 3. A restart takes the newest record of the nodes that it has. All have persisted that choice
  *    before any touches the output, and it then overrules the record of a node that was away.
- * 4. No node persists the choice until all are willing, so a run that one refuses changes nothing.
+ *    Where that record may lose, no later incarnation has this one's number, so there is no tie.
+ * 4. No node persists the choice until all are willing, so a run that one refuses changes no
+ * snapshot.
  *
  * Without a store the same rounds end a job, and nothing is written. One thread makes these calls.
  */
@@ -30,7 +32,7 @@
 enum commit_order {
     ORDER_NONE,
     ORDER_RESTORE, /* `choice` is made: open it, then call commit_willing() */
-    ORDER_RUN,     /* tidy the output; unless the job is finished, start; call commit_whole() */
+    ORDER_RUN,     /* tidy the output; unless the job is at rest, start; call commit_whole() */
     ORDER_CUT,     /* send barriers for `record`, and then call commit_prepared() */
     ORDER_PUBLISH, /* `record` is committed: publish its output, then call commit_published() */
     ORDER_END,     /* every node has published the last snapshot */
@@ -44,6 +46,7 @@ struct commit_config {
     int self;
     int64_t interval; /* between the starts of snapshots, or NEVER */
     uint64_t job;     /* a hash of what it computes */
+    uint32_t marks;   /* of its records */
     /* Or NULL. The leader asks it before any node persists a choice or a record. It may wait. */
     int (*approve)(void *context, const struct commit_record *newest);
     void *context;
@@ -53,6 +56,7 @@ struct commit {
     struct commit_config config;
     struct choice choice;
     uint64_t offered; /* the set of nodes that have said what they have */
+    unsigned awaited; /* a bit for each kind of message that the leader may send next */
 
     struct commit_record newest; /* committed */
     struct commit_record record; /* in flight, or the last that was */
@@ -79,7 +83,7 @@ int64_t commit_deadline(const struct commit *commit);
 
 /* `inputs` is a hash of the partitions, which all nodes must see alike; 0 if it reads none. */
 int commit_willing(struct commit *commit, uint64_t inputs);
-/* If any node has rebuilt copies, a snapshot follows at once, and makes them count. */
+/* If any node has rebuilt copies, a snapshot follows at once, even if the job is finished. */
 int commit_whole(struct commit *commit, bool has_moved);
 int commit_prepared(struct commit *commit, const uint64_t totals[RECORD_TOTALS]);
 int commit_published(struct commit *commit);

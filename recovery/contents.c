@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 enum { FIXED_BYTES = offsetof(struct catalog_contents, history.kept) };
-_Static_assert(FIXED_BYTES == 296 && sizeof(struct snapshot) == 248, "stored format, unpadded");
+_Static_assert(FIXED_BYTES == 304 && sizeof(struct snapshot) == 248, "stored format, unpadded");
 
 /* It kept one snapshot. Page files have not changed since. */
 struct version_1 {

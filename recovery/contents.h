@@ -10,9 +10,10 @@ enum { FORMAT_VERSION = 2 };
 struct catalog_contents {
     uint64_t version; /* as it was read; 0 in a new catalog. First in every version. */
     uint64_t run;     /* as in a commit record; 0 until the node has settled on a start */
-    uint64_t writer;    /* random, and in the names of output files; an imported copy has its own */
+    uint64_t writer;  /* random, and in the names of output files; an imported copy has its own */
     uint64_t incarnation; /* the last in which it did */
-    uint64_t failure; /* an errno that has ended a run since the newest commit, or 0 */
+    uint64_t promised;    /* an incarnation in which others may have settled, though it has not */
+    uint64_t failure;     /* an errno that has ended a run since the newest commit, or 0 */
     struct history history;
 };
 

@@ -33,6 +33,7 @@ enum {
 enum {
     MARK_WENT_BACK = 1, /* the user chose it, and gave up later ones */
     MARK_IMPORTED = 2,  /* this is a copy, and the original may have gone on */
+    MARK_PARTED = 4, /* it was taken while the cluster had nodes that were leaving, or had left */
 };
 
 /* Says that every node's part of a snapshot is durable. */

@@ -164,6 +164,20 @@ struct holding store_offer(const struct store *store, const struct choice *choic
     return offer;
 }
 
+int store_promise(struct store *store, uint64_t incarnation)
+{
+    store->contents.promised = incarnation;
+    pins_enter(&store->pins);
+    int result = catalog_save(store->catalog, &store->contents);
+    pins_leave(&store->pins);
+    return result;
+}
+
+uint64_t store_incarnation(const struct store *store)
+{
+    return MAX(store->contents.incarnation, store->contents.promised);
+}
+
 int store_choose(struct store *store, const struct commit_record *chosen,
                  const struct portion *portion)
 {

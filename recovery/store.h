@@ -36,6 +36,11 @@ const struct catalog_contents *store_contents(const struct store *store);
 /* What it has of the snapshot that the nodes want, less what is known to be damaged. */
 struct holding store_offer(const struct store *store, const struct choice *choice);
 
+/* Before store_choose(): makes sure that this number is never given to another incarnation. */
+int store_promise(struct store *store, uint64_t incarnation);
+/* The newest incarnation that it has taken part in. */
+uint64_t store_incarnation(const struct store *store);
+
 /* A node's shards in one incarnation. */
 struct portion {
     int node;

@@ -55,10 +55,10 @@ static int check_share(const struct backlog_config *config, const struct share *
         return exists;
     /* In a new folder, files that wait to be published would pass for published. */
     if (!config->may_give_up)
-        return error_set(
-            ENOENT,
-            "%s, which has this job's committed output, is missing; put it back, or start afresh",
-            share->folder);
+        return error_set(ENOENT,
+                         "%s, which has this job's committed output, is missing; put it back, or "
+                         "make it again, empty, if its files were all published",
+                         share->folder);
     notice(config->notices, "%s is missing, so any files that it had left to publish stay hidden",
            share->folder);
     return 0;

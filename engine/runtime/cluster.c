@@ -216,6 +216,7 @@ int cluster_read(struct cluster *cluster, const char *path)
 {
     struct buffer text = { 0 };
     cluster->count = 0;
+    cluster->lists_leavers = true;
     int result = read_text(cluster, path, &text);
     buffer_free(&text);
     return result < 0 ? error_recode(EINVAL) : 0;

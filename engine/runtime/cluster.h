@@ -20,6 +20,7 @@ struct cluster {
     const char *ssh[MESH_NODES_MAX]; /* how to log in to each; NULL for the host of its address */
     int count;
     uint64_t standbys, leavers; /* sets of nodes */
+    bool lists_leavers;         /* as against finding their folders, which go once they have left */
     struct buffer secret;
     int64_t silence_limit;
     struct etcd_settings etcd;

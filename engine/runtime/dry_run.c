@@ -178,6 +178,8 @@ static int rehearse(struct rehearsal *self, int only)
     for (int node = 0; only < 0 && node < self->lineup.count; node++)
         TRY(open_exhibit(self, self->lineup.nodes[node].name, &standings[node]));
     TRY(choose(self, standings));
+    if (!self->choice.record.id.number && self->job->state && path_exists(self->job->state) > 0)
+        TRY(cluster_refuse_strangers(cluster, self->job->state));
     return only < 0 ? try_all_nodes(self) : try_one_node(self);
 }
 

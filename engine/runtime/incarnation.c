@@ -55,10 +55,10 @@ static int join(struct incarnation *in, int64_t deadline)
         .transport = job->transport,
         .secret = job->cluster.secret.data,
         .secret_length = job->cluster.secret.length,
-        .incarnation = member->store ? store_contents(member->store)->incarnation : 0,
+        .incarnation = member->store ? store_incarnation(member->store) : 0,
         .silence_limit = job->cluster.silence_limit,
         .deadline = deadline,
-        .cancel_fd = job->stop_fd,
+        .cancel_fd = member->must_rejoin ? -1 : job->stop_fd,
         .waker = &member->waker,
         .notices = member->notices,
     };
@@ -172,7 +172,8 @@ static int set_up(struct incarnation *in, int64_t join_deadline)
                                     &in->present,
                                     in->self,
                                     in->job.snapshot_interval,
-                                    .job = in->job.pipelines->identity };
+                                    .job = in->job.pipelines->identity,
+                                    .marks = in->job.cluster.leavers ? MARK_PARTED : 0 };
     if (member->failover) {
         failover_connected(member->failover);
         config.approve = approve;
@@ -228,7 +229,8 @@ static int run(struct incarnation *in)
 {
     struct membership *member = in->member;
     TRY(settle(in));
-    if (in->commit.newest.ending == ENDING_FINISHED)
+    bool has_moved = in->graph.origin.has_moved || in->present.count > in->roster.count;
+    if (in->commit.newest.ending == ENDING_FINISHED && !has_moved)
         return commit_whole(&in->commit, false);
     in->running = true;
     TRY(graph_start(&in->graph));
@@ -238,7 +240,7 @@ static int run(struct incarnation *in)
         TRY(store_prefetch(member->store, &member->waker));
         TRY(replicas_rebuild(in->replicas));
     }
-    return commit_whole(&in->commit, in->graph.origin.has_moved);
+    return commit_whole(&in->commit, has_moved);
 }
 
 static int prepare(struct incarnation *in)

@@ -86,14 +86,22 @@ static bool is_leaving(const struct membership *member)
     return member->job->cluster.leavers & node_bit((uint64_t)member->self);
 }
 
-/* Another node may have recorded the snapshot that this one has only prepared. */
-static bool knows_of_handover(const struct history *history, const struct lineup *stayers)
+/*
+ * A record of the same nodes may be from before the leaving ones came. And another node may have
+ * recorded the snapshot that this one has only prepared.
+ */
+static bool knows_of_handover(const struct membership *member, const struct lineup *stayers)
 {
+    const struct history *history = &store_contents(member->store)->history;
+    const struct commit_record *newest = &history_newest(history)->record;
+    const struct commit_record *prepared = &history->prepared.record;
+    uint64_t first = member->outcome->first_incarnation;
     struct roster roster;
     lineup_roster(stayers, 0, &roster);
-    const struct commit_record *prepared = &history->prepared.record;
-    return history_newest(history)->record.roster == roster_hash(&roster) &&
-           (!prepared->id.number || prepared->roster == roster_hash(&roster));
+    if (newest->roster != roster_hash(&roster) || !(newest->marks & MARK_PARTED) ||
+        (prepared->id.number && prepared->roster != newest->roster))
+        return false;
+    return member->job->cluster.lists_leavers || (first && newest->id.incarnation >= first);
 }
 
 /*
@@ -106,7 +114,7 @@ static uint64_t own_view(const struct membership *member, const struct lineup *s
     if (!member->job->cluster.leavers || !member->store)
         return UINT64_MAX;
     const struct catalog_contents *contents = store_contents(member->store);
-    bool is_over = !is_leaving(member) && knows_of_handover(&contents->history, stayers);
+    bool is_over = !is_leaving(member) && knows_of_handover(member, stayers);
     return 2 * contents->incarnation + is_over;
 }
 
@@ -156,12 +164,18 @@ static int roll_back(struct membership *member, struct retries *retries)
 static int take_part(struct membership *member, struct retries *retries)
 {
     uint64_t restores = member->restores;
-    int64_t deadline = member->has_ended ? clock_now() + PATIENCE_AT_THE_END : NEVER;
-    int result = incarnation_run(member, deadline);
+    bool is_bounded = member->has_ended || member->must_rejoin;
+    int result = incarnation_run(member, is_bounded ? clock_now() + PATIENCE_AT_THE_END : NEVER);
+    if (result == -ETIMEDOUT && member->must_rejoin) {
+        member->must_rejoin = false;
+        return 1;
+    }
+    if (member->restores != restores)
+        member->must_rejoin = result == 0 && member->outcome->last.ending == ENDING_HANDED_OVER;
     if (is_leaving(member) && member->is_handed_over)
         return leave(member);
     if (result == 0)
-        return member->outcome->last.ending == ENDING_HANDED_OVER;
+        return member->must_rejoin;
     if (result != -ECONNRESET)
         return result;
     if (member->restores == restores)

@@ -24,8 +24,9 @@ struct membership {
     struct lineup lineup; /* of the next incarnation */
     bool has_ended;       /* it has published the last snapshot of the run */
     bool is_handed_over;  /* a snapshot is committed that needs none of the nodes that leave */
-    uint64_t restores;    /* an incarnation that was never settled leaves its number to the next */
-    uint64_t peers_view;  /* the last that it has given way to, or 0 */
+    bool must_rejoin;    /* the others expect it, so a stop has to wait until they can hear of it */
+    uint64_t restores;   /* an incarnation that was never settled leaves its number to the next */
+    uint64_t peers_view; /* the last that it has given way to, or 0 */
 };
 
 /* Runs the job as node `self`, on the calling thread and those it starts, to its end or a stop. */

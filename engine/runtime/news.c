@@ -35,9 +35,10 @@ void news_of_start(const struct job *job, const struct commit_record *newest,
                    const struct moves *moves, const struct roster *roster)
 {
     const struct notices *to = &job->notices;
-    if (!moves || (newest->ending == ENDING_FINISHED && !moves->choice->back_to))
+    if (!moves)
         return;
-    tell_snapshot(to, moves->choice);
+    if (newest->ending != ENDING_FINISHED || moves->choice->back_to)
+        tell_snapshot(to, moves->choice);
     if (moves->any)
         tell_moves(to, moves, roster);
     if ((int)roster->replicas < job->replicas)

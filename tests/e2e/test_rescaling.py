@@ -1,6 +1,7 @@
 """Restarts on other nodes than before."""
 import re
 import shutil
+import time
 
 import pytest
 from restarts import GENERATED, HOPPING, ROWS, SLOWLY, STATE
@@ -147,6 +148,7 @@ def test_renamed_nodes_do_not_start_afresh(weir, events, cluster):
     cluster.run_a_while("abc").stop()
     cluster.list("xy")
     assert "state/node-a has the state of" in cluster.start_all("xy").finish(status=2).log()
+    cluster.start("x", "--dry-run").finish(status=2)
 
 
 def test_a_job_moves_between_one_host_and_a_cluster(weir, events, cluster):
@@ -192,3 +194,60 @@ def test_each_node_may_read_files_of_its_own(weir, events, cluster):
     cluster.list("dcba")
     assert "own/events.csv" in cluster.start_all("abcd").finish()["d"].log()
     assert cluster.committed() == events.answers[HOPPING]
+
+
+def test_an_old_folder_does_not_shut_out_a_newer_one_that_is_leaving(weir, events):
+    run_a_while(weir, HOPPING, "--nodes", 2).stop()
+    run_a_while(weir, HOPPING).stop()
+    shutil.copytree(weir.dir / "state/node-0", weir.dir / "old")
+    run_a_while(weir, HOPPING, "--nodes", 2).stop()
+    shutil.rmtree(weir.dir / "state/node-0")
+    (weir.dir / "old").rename(weir.dir / "state/node-0")
+    weir.run(HOPPING, *STATE)
+    assert folders(weir) == ["node-0"]
+    assert_complete(weir, events.answers[HOPPING])
+
+
+def test_a_cluster_shrinks_back_though_one_folder_never_saw_it_grow(weir, events, cluster):
+    cluster.list("a")
+    cluster.run_a_while("a").stop()
+    shutil.copytree(weir.dir / "state/node-a", weir.dir / "old")
+    cluster.list("ab")
+    cluster.run_a_while("ab").stop()
+    shutil.rmtree(weir.dir / "state/node-a")
+    (weir.dir / "old").rename(weir.dir / "state/node-a")
+    cluster.list("ab", leaving="b")
+    cluster.start_all("ab").finish()
+    assert_complete(weir, events.answers[HOPPING])
+
+
+def test_a_copy_of_a_folder_is_neither_used_nor_removed(weir, events):
+    run_a_while(weir, HOPPING, "--nodes", 2).stop()
+    shutil.copytree(weir.dir / "state/node-1", weir.dir / "state/node-1.bak")
+    refusal = weir.run(HOPPING, *STATE, "--nodes", 2, status=1).stderr
+    assert "node-1 and node-1.bak are copies of one" in refusal
+    assert folders(weir) == ["node-0", "node-1", "node-1.bak"]
+
+
+def test_a_finished_job_is_rebuilt_and_handed_over_too(weir, events):
+    weir.run(HOPPING, *STATE, "--nodes", 3)
+    for node in (1, 2):
+        shutil.rmtree(weir.dir / f"state/node-{node}")
+        said = weir.run(HOPPING, *STATE, "--nodes", 3).stderr
+        assert "copies are rebuilt" in said and "already finished" in said
+    assert "already finished" in weir.run(HOPPING, *STATE).stderr
+    assert folders(weir) == ["node-0"]
+    assert_complete(weir, events.answers[HOPPING])
+
+
+def test_a_stop_during_a_hand_over_ends_every_node(weir, events, cluster):
+    for delay in (0, 0.002, 0.005, 0.01):
+        cluster.list("abc")
+        cluster.run_a_while("abc").stop()
+        cluster.list("abc", leaving="c")
+        nodes = cluster.start_all("bac", *SLOWLY)
+        nodes["a"].wait_for(lambda: "moving the state" in nodes["a"].log())
+        time.sleep(delay)
+        nodes.stop()
+    cluster.start_all("ab").finish()
+    assert_complete(weir, events.answers[HOPPING])

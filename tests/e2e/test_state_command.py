@@ -185,10 +185,10 @@ def forget_the_commit(catalog, number):
     data = bytearray(catalog.read_bytes())
     for match in re.finditer(re.escape(words(2)), bytes(data)):
         at = match.start()
-        count, newest = word_at(data, at + 288), data[at + 296 : at + 544]
+        count, newest = word_at(data, at + 296), data[at + 304 : at + 552]
         if 0 < count < 64 and word_at(newest, 8) == number and word_at(data, at + 8) > 2**32:
-            older = data[at + 544 : at + 296 + 248 * count]
-            new = bytes(data[at : at + 40] + newest + words(count - 1) + older)
+            older = data[at + 552 : at + 304 + 248 * count]
+            new = bytes(data[at : at + 48] + newest + words(count - 1) + older)
             data[at : at + len(new) + 8] = new + words(xxh3(new, len(new), 0))
     catalog.write_bytes(data)
 

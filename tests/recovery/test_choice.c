@@ -16,6 +16,7 @@ static struct standing at(uint64_t number, uint64_t chosen_in, uint64_t run)
 static int meet(struct standing a, struct standing b)
 {
     struct roster present = { 0 };
+    b.writer++;
     roster_add(&present, "a", 1);
     roster_add(&present, "b", 2);
     int reversed = choice_begin(&choice, (struct standing[]){ b, a }, &present);
@@ -55,6 +56,9 @@ static void histories_that_have_parted_are_refused(void **state)
     struct standing went_back = at(11, 9, RUN);
     assert_fails(meet(at(3, 1, RUN), at(3, 1, OTHER_RUN)), EBADMSG, "not from the same run");
     assert_fails(meet(at(500, 3, RUN), went_back), EBADMSG, "a has snapshot 500, but b has run");
+    struct standing apart = at(35, 1, RUN);
+    apart.newest.writers = 5;
+    assert_fails(meet(at(25, 1, RUN), apart), EBADMSG, "a has snapshot 25, but b has run");
     went_back.newest.marks = MARK_WENT_BACK;
     assert_int_equal(meet(at(500, 3, RUN), went_back), 11);
 }

@@ -57,7 +57,7 @@ static void join(void)
         standings[i].back_to = members[i].back_to;
         standings[i].has_run = members[i].has_run;
         roster_add(&roster, cluster->list[i].name, standings[i].writer);
-        cluster->nodes[i].config.incarnation = store ? store_contents(store)->incarnation : 0;
+        cluster->nodes[i].config.incarnation = store ? store_incarnation(store) : 0;
         members[i].order = ORDER_NONE;
     }
     cluster_run(cluster, node_connect);
@@ -187,6 +187,31 @@ static void a_crash_at_any_step_loses_nothing_that_was_published(void **state)
     }
     start(0);
     assert_true(published > 0);
+}
+
+/* Were the others to start without that node, and choose the older record, they must overrule it.
+ */
+static void a_record_on_one_node_costs_all_an_incarnation_number(void **state)
+{
+    begin(state, NODES);
+    start(0);
+    step_until_all(ORDER_CUT);
+    assert_ok(store_commit(members[2].model.store, &members[2].commit.record));
+    choose(0);
+    assert_int_equal(members[0].commit.newest.id.number, 1);
+    open_store(0);
+    assert_int_equal(store_incarnation(members[0].model.store), 2);
+    assert_int_equal(store_contents(members[0].model.store)->incarnation, 1);
+}
+
+static void an_order_out_of_turn_is_refused(void **state)
+{
+    begin(state, 0);
+    for (uint64_t kind = 0; kind < 14; kind++) {
+        choose(NEVER);
+        assert_ok(mesh_send(cluster->nodes[kind % 2 * 2].mesh, 1, &kind, sizeof kind));
+        assert_fails(await_order(1), EPROTO, "out of turn");
+    }
 }
 
 static void stop_by(int node)
@@ -332,6 +357,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crash_at_any_step_loses_nothing_that_was_published),
+        cmocka_unit_test(a_record_on_one_node_costs_all_an_incarnation_number),
+        cmocka_unit_test(an_order_out_of_turn_is_refused),
         cmocka_unit_test(a_stopped_job_resumes_and_a_finished_one_does_not),
         cmocka_unit_test(going_back_is_decided_once_any_node_has_recorded_it),
         cmocka_unit_test(a_job_ends_without_stores),

@@ -174,7 +174,7 @@ static int run(struct cluster *cluster, int staying, int replicas)
     for (int i = 0; i < NODES; i++) {
         const struct catalog_contents *contents = store_contents(members[i].store);
         life.standings[i] = choice_standing(contents);
-        cluster->nodes[i].config.incarnation = contents->incarnation;
+        cluster->nodes[i].config.incarnation = store_incarnation(members[i].store);
         roster_add(&life.present, cluster->list[i].name, contents->writer);
     }
     life.roster = life.present;
