@@ -19,7 +19,7 @@ engine_sources = files(
   'runtime/inbox.c', 'runtime/outbox.c', 'runtime/stage.c', 'runtime/worker.c',
   'runtime/cluster.c', 'runtime/edges.c', 'runtime/graph.c', 'runtime/graph_cut.c',
   'runtime/incarnation.c', 'runtime/member.c', 'runtime/supervisor.c',
-  'runtime/cluster_local.c', 'runtime/lineup.c',
+  'runtime/cluster_local.c', 'runtime/home.c', 'runtime/lineup.c', 'runtime/meeting.c',
   # Where they run
   'runtime/cpus.c', 'runtime/pinning.c',
   'runtime/escort.c', 'runtime/hostlist.c', 'runtime/slurm.c', 'runtime/user_secret.c',

@@ -8,6 +8,7 @@
 #include "engine/codegen/generate.h"
 #include "engine/runtime/dry_run.h"
 #include "engine/runtime/escort.h"
+#include "engine/runtime/home.h"
 #include "engine/runtime/member.h"
 #include "engine/runtime/slurm.h"
 #include "engine/runtime/supervisor.h"
@@ -27,7 +28,7 @@ static int compile(struct job *job, int self)
 {
     struct path folder;
     if (job->state)
-        TRY(member_folder(&folder, job, self));
+        TRY(home_find(&folder, job, self));
     struct buffer code = { 0 };
     int result = generate(job->pipelines, job->printed, &code);
     if (result == 0)

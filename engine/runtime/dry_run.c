@@ -6,7 +6,8 @@
 #include <string.h>
 
 #include "engine/runtime/graph.h"
-#include "engine/runtime/member.h"
+#include "engine/runtime/home.h"
+#include "engine/runtime/lineup.h"
 #include "recovery/view.h"
 
 /* A folder at hand. */
@@ -83,7 +84,7 @@ static int open_exhibit(struct rehearsal *self, const char *name, struct standin
     struct exhibit *exhibit = &self->exhibits[self->at_hand.count];
     int found = 0;
     if (job->state) {
-        TRY(member_folder(&exhibit->folder, job, cluster_find(&job->cluster, name)));
+        TRY(home_find(&exhibit->folder, job, cluster_find(&job->cluster, name)));
         TRY(found = catalog_exists(exhibit->folder.text));
     }
     if (found && !(exhibit->view = view_open(exhibit->folder.text)))

@@ -1,118 +1,24 @@
 /* One incarnation on one node: join, restore, and then obey the commit protocol until it ends. */
 #include <inttypes.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include "base/clock.h"
-#include "base/hash.h"
 #include "engine/runtime/graph.h"
-#include "engine/runtime/member.h"
+#include "engine/runtime/meeting.h"
 #include "engine/runtime/news.h"
-#include "net/doorman.h"
 #include "recovery/commit.h"
-
-struct greeting {
-    struct standing standing;
-    uint64_t workers, replicas;
-};
-_Static_assert(sizeof(struct greeting) <= MESH_GREETING_BYTES, "a greeting fits its slot");
 
 struct incarnation {
     struct graph graph;
     struct membership *member;
     struct job job; /* with no workers, on a node that is leaving */
-    int self;       /* in the mesh */
-    struct mesh *mesh;
-    struct doorman *doorman; /* or NULL */
-    struct roster roster, present;
-    struct standing standings[MESH_NODES_MAX];
+    struct meeting meeting;
     struct replicas *replicas; /* NULL without a store */
     struct commit commit;
     uint64_t totals_before[RECORD_TOTALS]; /* this node's share of those that were restored */
     uint64_t written_before;               /* to the store */
     bool connected, running, rebuilding, cutting, told_drained, told_stop;
 };
-
-/* A node that has left may be started again, and without etcd only the others can tell it so. */
-static bool may_be_asked(const struct membership *member)
-{
-    const struct lineup *lineup = &member->lineup;
-    return member->job->cluster.leavers && lineup->count == lineup->staying && !member->failover &&
-           member->listener;
-}
-
-static int join(struct incarnation *in, int64_t deadline)
-{
-    struct membership *member = in->member;
-    const struct job *job = &in->job;
-    struct mesh_config config = {
-        .nodes = member->lineup.nodes,
-        .node_count = member->lineup.count,
-        .self = in->self,
-        .view = member->lineup.view,
-        .newer_view = &member->peers_view,
-        .listener = member->listener,
-        .transport = job->transport,
-        .secret = job->cluster.secret.data,
-        .secret_length = job->cluster.secret.length,
-        .incarnation = member->store ? store_incarnation(member->store) : 0,
-        .silence_limit = job->cluster.silence_limit,
-        .deadline = deadline,
-        .cancel_fd = member->must_rejoin ? -1 : job->stop_fd,
-        .waker = &member->waker,
-        .notices = member->notices,
-    };
-    if (member->failover)
-        failover_fit_join(member->failover, &config);
-    uint64_t what[] = { job->pipelines->identity, hash_step(job->printed, job->ring_bytes << 8) };
-    struct greeting greeting = { .workers = (uint64_t)job->workers,
-                                 .replicas = (uint64_t)job->replicas };
-    if (member->store)
-        greeting.standing = choice_standing(store_contents(member->store));
-    greeting.standing.back_to = job->from_snapshot;
-    greeting.standing.has_run = member->outcome->has_settled;
-    memcpy(config.job, what, sizeof what);
-    memcpy(config.greeting, &greeting, sizeof greeting);
-    int result = mesh_join(&config, &in->mesh);
-    if (result < 0)
-        return result == -ESTALE ? error_recode(ERROR_LATER_VIEW) : result;
-    return may_be_asked(member) && !(in->doorman = doorman_start(&config)) ? error_code() : 0;
-}
-
-static int read_greeting(struct incarnation *in, int node)
-{
-    const struct lineup *lineup = &in->member->lineup;
-    int *first_worker = in->graph.topology.first_worker;
-    struct greeting greeting;
-    memcpy(&greeting, mesh_greeting(in->mesh, node), sizeof greeting);
-    if (greeting.workers > (uint64_t)(WORKERS_MAX - first_worker[node]))
-        return error_set(EINVAL, "a cluster has at most %d workers in all", WORKERS_MAX);
-    if (!greeting.workers != (node >= lineup->staying))
-        return error_set(EINVAL, "the nodes' cluster files differ in which nodes are leaving");
-    if (greeting.replicas != (uint64_t)in->job.replicas)
-        return error_set(EINVAL, "give every node the same --replicas");
-    first_worker[node + 1] = first_worker[node] + (int)greeting.workers;
-    in->standings[node] = greeting.standing;
-    roster_add(&in->present, lineup->nodes[node].name, greeting.standing.writer);
-    return 0;
-}
-
-static int read_greetings(struct incarnation *in)
-{
-    const struct lineup *lineup = &in->member->lineup;
-    struct placement placement;
-    in->graph.topology = (struct topology){ .node_count = lineup->count, .self = in->self };
-    for (int node = 0; node < lineup->count; node++)
-        TRY(read_greeting(in, node));
-    uint64_t *writer = &in->present.nodes[in->self].writer;
-    if (!*writer && getrandom(writer, sizeof *writer, 0) < 0)
-        return error_errno("cannot get random bytes");
-    lineup_roster(lineup, in->job.replicas, &in->roster);
-    memcpy(in->roster.nodes, in->present.nodes, in->roster.count * sizeof *in->roster.nodes);
-    placement_make(&placement, &in->roster);
-    topology_deal(&in->graph.topology, &placement);
-    return 0;
-}
 
 static void note_restored(struct incarnation *in)
 {
@@ -122,13 +28,13 @@ static void note_restored(struct incarnation *in)
     outcome->handovers += outcome->last.ending == ENDING_HANDED_OVER;
     outcome->last = *newest;
     member->restores++;
-    outcome->last_incarnation = mesh_incarnation(in->mesh);
+    outcome->last_incarnation = mesh_incarnation(in->meeting.mesh);
     if (!outcome->first_incarnation) {
         outcome->first = *newest;
         outcome->first_incarnation = outcome->last_incarnation;
     }
-    snprintf(outcome->transport, sizeof outcome->transport, "%s", mesh_transport(in->mesh));
-    if (in->self == 0)
+    snprintf(outcome->transport, sizeof outcome->transport, "%s", mesh_transport(in->meeting.mesh));
+    if (in->meeting.self == 0)
         memcpy(in->totals_before, newest->totals, sizeof newest->totals);
     in->written_before = member->store ? store_bytes_written(member->store) : 0;
 }
@@ -146,7 +52,7 @@ static void announce_no_ring(struct incarnation *in)
 static int approve(void *context, const struct commit_record *newest)
 {
     struct incarnation *in = context;
-    return failover_approve(in->member->failover, in->mesh,
+    return failover_approve(in->member->failover, in->meeting.mesh,
                             in->running ? newest : &in->commit.choice.newest,
                             in->commit.leader.record.ending != ENDING_NONE);
 }
@@ -154,23 +60,24 @@ static int approve(void *context, const struct commit_record *newest)
 static int set_up(struct incarnation *in, int64_t join_deadline)
 {
     struct membership *member = in->member;
-    TRY(join(in, join_deadline));
-    TRY(read_greetings(in));
+    struct meeting *meeting = &in->meeting;
+    TRY(meeting_open(meeting, member, join_deadline));
+    in->graph.topology = meeting->topology;
     if (member->store) {
-        in->replicas = replicas_open(
-            &(struct replicas_config){ member->store, in->mesh, &in->roster, &in->present, in->self,
-                                       in->job.ring_bytes, &member->waker });
+        in->replicas = replicas_open(&(struct replicas_config){
+            member->store, meeting->mesh, &meeting->roster, &meeting->present, meeting->self,
+            in->job.ring_bytes, &member->waker });
         if (!in->replicas)
             return error_code();
     }
-    TRY(graph_connect(&in->graph, in->mesh, in->replicas));
+    TRY(graph_connect(&in->graph, meeting->mesh, in->replicas));
     in->connected = true;
     announce_no_ring(in);
-    struct commit_config config = { in->mesh,
+    struct commit_config config = { meeting->mesh,
                                     member->store,
-                                    &in->roster,
-                                    &in->present,
-                                    in->self,
+                                    &meeting->roster,
+                                    &meeting->present,
+                                    meeting->self,
                                     in->job.snapshot_interval,
                                     .job = in->job.pipelines->identity,
                                     .marks = in->job.cluster.leavers ? MARK_PARTED : 0 };
@@ -179,14 +86,14 @@ static int set_up(struct incarnation *in, int64_t join_deadline)
         config.approve = approve;
         config.context = in;
     }
-    return commit_begin(&in->commit, &config, in->standings);
+    return commit_begin(&in->commit, &config, meeting->standings);
 }
 
 static int restore(struct incarnation *in)
 {
     struct store *store = in->member->store;
-    struct origin origin = { in->commit.newest, &in->roster, &in->present,
-                             .incarnation = mesh_incarnation(in->mesh) };
+    struct origin origin = { in->commit.newest, &in->meeting.roster, &in->meeting.present,
+                             .incarnation = mesh_incarnation(in->meeting.mesh) };
     if (store && !origin.record.id.number)
         TRY(cluster_refuse_strangers(&in->job.cluster, in->job.state));
     if (store) {
@@ -207,9 +114,9 @@ static int restore(struct incarnation *in)
 static int settle(struct incarnation *in)
 {
     struct membership *member = in->member;
-    if (in->self == 0)
+    if (in->meeting.self == 0)
         news_of_start(&in->job, &in->commit.newest, in->replicas ? &in->replicas->moves : NULL,
-                      &in->roster);
+                      &in->meeting.roster);
     if (in->job.from_snapshot && !member->outcome->has_settled &&
         in->job.from_snapshot != in->commit.newest.id.number)
         notice(&member->notices,
@@ -222,14 +129,15 @@ static int settle(struct incarnation *in)
 
 static bool has_too_few_nodes(const struct incarnation *in)
 {
-    return (int)in->roster.replicas < in->job.replicas;
+    return (int)in->meeting.roster.replicas < in->job.replicas;
 }
 
 static int run(struct incarnation *in)
 {
     struct membership *member = in->member;
     TRY(settle(in));
-    bool has_moved = in->graph.origin.has_moved || in->present.count > in->roster.count;
+    bool has_moved =
+        in->graph.origin.has_moved || in->meeting.present.count > in->meeting.roster.count;
     if (in->commit.newest.ending == ENDING_FINISHED && !has_moved)
         return commit_whole(&in->commit, false);
     in->running = true;
@@ -261,7 +169,7 @@ static int prepare(struct incarnation *in)
     totals[TOTAL_ROWS_OUT] += counts.out;
     totals[TOTAL_ROWS_LATE] += counts.late;
     totals[TOTAL_ROWS_BAD] += counts.bad;
-    totals[TOTAL_NET_BYTES] += mesh_bytes_sent(in->mesh);
+    totals[TOTAL_NET_BYTES] += mesh_bytes_sent(in->meeting.mesh);
     totals[TOTAL_SNAPSHOT_BYTES] += store ? store_bytes_written(store) - in->written_before : 0;
     totals[TOTAL_STATE_BYTES] = store ? store_state_bytes(store) : 0;
     totals[TOTAL_UNCHECKED] = store && !store_prefetched_at(store);
@@ -274,7 +182,7 @@ static void note_rebuilt(struct incarnation *in)
     in->rebuilding = false;
     outcome->rebuilt_at = clock_now();
     outcome->is_degraded = has_too_few_nodes(in);
-    if (in->self == 0)
+    if (in->meeting.self == 0)
         notice(&in->job.notices, "the lost copies are rebuilt");
 }
 
@@ -289,7 +197,7 @@ static int publish(struct incarnation *in)
     member->is_handed_over = member->store != NULL;
     if (in->rebuilding)
         note_rebuilt(in);
-    if (in->self == 0 && !member->has_ended && !outcome->told_late &&
+    if (in->meeting.self == 0 && !member->has_ended && !outcome->told_late &&
         record->totals[TOTAL_ROWS_LATE] > outcome->first.totals[TOTAL_ROWS_LATE]) {
         notice(&in->job.notices, "late rows are being dropped; the WATERMARK may be too tight");
         outcome->told_late = true;
@@ -366,7 +274,7 @@ static void try_to_heal(struct incarnation *in, struct error *error)
 static void tear_down(struct incarnation *in, struct error *error)
 {
     struct store *store = in->member->store;
-    doorman_stop(in->doorman);
+    doorman_stop(in->meeting.doorman);
     replicas_halt(in->replicas);
     graph_halt(&in->graph);
     if (error->code && in->connected && !in->commit.failed_elsewhere)
@@ -377,7 +285,7 @@ static void tear_down(struct incarnation *in, struct error *error)
         graph_discard(&in->graph);
     if (error->code == -ERROR_BAD_ROW && store && in->running)
         store_note_failure(store, ERROR_BAD_ROW); /* lets the user mend the file */
-    mesh_close(in->mesh);
+    mesh_close(in->meeting.mesh);
     graph_close(&in->graph);
     replicas_close(in->replicas);
 }
@@ -391,9 +299,8 @@ int incarnation_run(struct membership *member, int64_t join_deadline)
                    .has_printed = &member->outcome->has_printed },
         .member = member,
         .job = *member->job,
-        .self = member->lineup.self,
     };
-    if (in.self >= member->lineup.staying)
+    if (member->lineup.self >= member->lineup.staying)
         in.job.workers = 0;
     int result = set_up(&in, join_deadline);
     if (result == 0 && (result = coordinate(&in)) == -ECONNRESET)

@@ -2,12 +2,10 @@
 
 #include <inttypes.h>
 #include <poll.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/clock.h"
+#include "engine/runtime/home.h"
 #include "engine/runtime/retries.h"
-#include "recovery/folder.h"
 
 /* How long a node that has published all its output waits for one that may not have. */
 #define PATIENCE_AT_THE_END (10 * NS_PER_SECOND)
@@ -15,27 +13,6 @@
 bool job_must_stop(const struct job *job)
 {
     return poll(&(struct pollfd){ job->stop_fd, POLLIN, 0 }, 1, 0) > 0;
-}
-
-static int own_folder(struct path *path, const struct job *job, int self)
-{
-    return folder_of_node(path, job->state, job->cluster.nodes[self].name);
-}
-
-/* A folder from --nodes, or of format 1, is named by its node's number. */
-int member_folder(struct path *path, const struct job *job, int self)
-{
-    struct path numbered;
-    TRY(path_format(&numbered, "%s/node-%d", job->state, self));
-    bool is_free = true;
-    for (int node = 0; node < job->cluster.count; node++) {
-        TRY(own_folder(path, job, node));
-        is_free &= strcmp(path->text, numbered.text) != 0;
-    }
-    TRY(own_folder(path, job, self));
-    if (is_free && path_exists(path->text) == 0 && path_exists(numbered.text) > 0)
-        *path = numbered;
-    return 0;
 }
 
 static void take_notice(void *context, const char *line)
@@ -46,39 +23,6 @@ static void take_notice(void *context, const char *line)
         notice(&job->notices, "%s: %s", job->cluster.nodes[member->self].name, line);
     else
         notice(&job->notices, "%s", line);
-}
-
-/* A node's number changes with the list, so the folder takes its name. */
-static int adopt_folder(struct path *folder, const struct job *job, int self)
-{
-    struct path found;
-    TRY(member_folder(&found, job, self));
-    TRY(own_folder(folder, job, self));
-    if (strcmp(found.text, folder->text) == 0)
-        return 0;
-    if (folder_is_locked(found.text))
-        return error_set(EBUSY, "%s is in use by another running job", found.text);
-    if (rename(found.text, folder->text) < 0)
-        return error_errno("cannot rename %s to %s", found.text, folder->text);
-    return path_sync(job->state);
-}
-
-static int open_store(struct membership *member)
-{
-    const struct job *job = member->job;
-    struct path folder;
-    TRY(adopt_folder(&folder, job, member->self));
-    member->store =
-        store_open(&(struct store_config){ folder.text, job->keep_snapshots, member->notices });
-    if (member->store)
-        return 0;
-    struct error cause = *error_last();
-    if (cause.code != -EBADMSG || !job->replicas)
-        return cause.code;
-    return error_set(EBADMSG,
-                     "%s; if the other nodes' folders are sound, remove %s and start "
-                     "again, and it is rebuilt from their replicas",
-                     cause.message, folder.text);
 }
 
 static bool is_leaving(const struct membership *member)
@@ -257,7 +201,7 @@ int member_run(const struct job *job, int self, struct listener *listener, struc
     };
     member.notices = (struct notices){ take_notice, &member };
     TRY(waker_open(&member.waker));
-    int result = job->state ? open_store(&member) : 0;
+    int result = job->state ? home_open(&member.store, job, self, member.notices) : 0;
     if (result == 0 && job->cluster.etcd.url_count)
         result = open_failover(&member);
     if (result == 0)

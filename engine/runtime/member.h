@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "base/files.h"
 #include "engine/runtime/failover.h"
 #include "engine/runtime/job.h"
 #include "engine/runtime/lineup.h"
@@ -31,9 +30,6 @@ struct membership {
 
 /* Runs the job as node `self`, on the calling thread and those it starts, to its end or a stop. */
 int member_run(const struct job *job, int self, struct listener *listener, struct outcome *outcome);
-
-/* Where a node of the job's cluster keeps its state. */
-int member_folder(struct path *path, const struct job *job, int self);
 
 /*
  * incarnation.c. Fails with ECONNRESET when the node must roll back, and as mesh_join() does; but
