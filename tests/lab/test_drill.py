@@ -9,7 +9,7 @@ from guests import WEIR, Lab, boot_lab
 pytestmark = pytest.mark.lab
 
 
-def drill(lab: Lab, faults: str, seed: int) -> str:
+def drill(lab: Lab, options: str) -> str:
     """The timeline of a drill that passed, and left nothing on the guests."""
     # An emulated CPU would spend most of the test on optimising.
     compiler = lab.share / "quick-cc"
@@ -19,7 +19,7 @@ def drill(lab: Lab, faults: str, seed: int) -> str:
         f'WEIR={shlex.quote(str(WEIR))} WEIR_CC="$SHARE/quick-cc" XDG_CACHE_HOME=/tmp/drill-cache '
         "tools/drill/in-lab "
         "tools/drill/jobs/tumbling.sql -D flights=examples/data/flights.csv "
-        f"--seed {seed} --faults {faults}"
+        f"{options}"
     )
     commands = [guest.start(line) for guest in lab.guests]
     director = commands[0]
@@ -37,13 +37,13 @@ def drill(lab: Lab, faults: str, seed: int) -> str:
 
 
 def test_a_drill_spans_the_guests(lab: Lab) -> None:
-    timeline = drill(lab, "kill-commit,damage-page", 2)
+    timeline = drill(lab, "--seed 2 --faults kill-commit,damage-page")
     assert "kill-commit: node-" in timeline and "turning to the replicas" in timeline
 
 
 def test_three_guests_lose_one_disk_after_another(tmp_path: Path) -> None:
     with boot_lab(tmp_path, 3) as lab:
-        timeline = drill(lab, "lose-disk", 4)
+        timeline = drill(lab, "--seed 4 --faults lose-disk --snapshot-every 1s")
     print(timeline)
     assert len(set(re.findall(r"rebuilding on (node-\d)", timeline))) >= 2
     assert re.search(r"copies are rebuilt.*is killed next.*copies are rebuilt", timeline, re.S)
