@@ -10,6 +10,8 @@ import subprocess
 import time
 from contextlib import ExitStack
 
+import servers
+
 PATIENCE = 120  # seconds; only a failing test waits this long
 
 hosts_taken = itertools.count()
@@ -75,7 +77,7 @@ class Etcd:
         if self.cert:
             options |= {"cert-file": self.cert, "key-file": self.key}
             options |= {"trusted-ca-file": self.cert, "client-cert-auth": "true"}
-        return ["etcd", *(f"--{name}={value}" for name, value in options.items())]
+        return [servers.find("etcd"), *(f"--{name}={value}" for name, value in options.items())]
 
     def start(self, *members):
         """Starts these members, and waits until they serve, which takes a majority."""
