@@ -136,10 +136,16 @@ def test_odd_words_and_folders_arrive_unchanged_and_the_job_is_sent(weir, cluste
     assert {path.name for path in weir.dir.iterdir()} == {"cluster", "in.csv", "o'state"}
 
 
+def in_the_background_of_a_script():
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 @pytest.mark.threaded
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_takes_a_last_snapshot(weir, cluster, events, number):
-    run = cluster.start(TUMBLING, *STATE, *SLOWLY, "--report", "report", start_new_session=True)
+    flags = (*STATE, *SLOWLY, "--report", "report")
+    run = cluster.start(TUMBLING, *flags, preexec_fn=in_the_background_of_a_script)
     run.wait_for_output()
     os.killpg(run.process.pid, number)  # as a terminal does
     run.finish()

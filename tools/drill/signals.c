@@ -11,6 +11,7 @@ int signals_hold(void)
 {
     sigset_t set;
     sigemptyset(&set);
+    signal(SIGINT, SIG_DFL); /* a script's `&` ignores it, and `weir run` heeds it even so */
     for (size_t i = 0; i < COUNT_OF(stops); i++) {
         struct sigaction action;
         /* A blocked signal is kept even if it is ignored, which would defeat nohup. */
