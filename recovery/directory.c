@@ -165,7 +165,7 @@ uint64_t directory_pages(const struct directory *directory, const struct shards 
     uint64_t pages = 0;
     for (size_t i = 0; i < directory_count(directory); i++)
         if (shards_has(shards, directory_entries(directory)[i].name.group))
-        pages += directory_entries(directory)[i].tree.pages;
+            pages += directory_entries(directory)[i].tree.pages;
     return pages;
 }
 

@@ -22,7 +22,7 @@ struct directory {
 int space_name_compare(struct space_name a, struct space_name b);
 
 int directory_load(struct directory *directory, const struct pagefile *file,
-const struct snapshot *part);
+                   const struct snapshot *part);
 void directory_free(struct directory *directory);
 
 static inline struct directory_entry *directory_entries(const struct directory *directory)

@@ -71,8 +71,8 @@ static char *fetch(struct stored_space *stored, uint32_t page, struct frames *fr
     if (is_zeros)
         return memset(frame, 0, PAGE_BYTES);
     pthread_mutex_lock(&loan->line->lock);
-    int result = ask_for_page(loan->line, &(struct loan_request){ true, page, .space = loan->name },
-                              frame);
+    int result =
+        ask_for_page(loan->line, &(struct loan_request){ true, page, .space = loan->name }, frame);
     pthread_mutex_unlock(&loan->line->lock);
     return result < 0 ? NULL : frame;
 }

@@ -74,7 +74,8 @@ static int bring_in_all(struct prefetch *self, struct wanted *wanted)
 {
     struct image *image = self->image;
     for (size_t i = 0; i < directory_count(&image->directory); i++)
-        if (!image->spaces[i].dropped && shards_has(&self->shards, directory_entries(&image->directory)[i].name.group))
+        if (!image->spaces[i].dropped &&
+            shards_has(&self->shards, directory_entries(&image->directory)[i].name.group))
             TRY(list_pages(self, &image->spaces[i].root, image->spaces[i].height, wanted));
     for (uint64_t at = 0; at < wanted->count && !self->quit; at += PAGE_BATCH)
         TRY(bring_in(self, wanted->links + at, MIN(wanted->count - at, PAGE_BATCH)));
@@ -101,7 +102,8 @@ static void *thread_main(void *argument)
     return NULL;
 }
 
-int prefetch_start(struct prefetch *prefetch, struct image *image, const struct shards *shards, struct waker *waker)
+int prefetch_start(struct prefetch *prefetch, struct image *image, const struct shards *shards,
+                   struct waker *waker)
 {
     *prefetch = (struct prefetch){ .image = image, .shards = *shards, .waker = waker };
     errno = pthread_create(&prefetch->thread, NULL, thread_main, prefetch);

@@ -22,7 +22,8 @@ struct prefetch {
     int64_t ended_at;
 };
 
-int prefetch_start(struct prefetch *prefetch, struct image *image, const struct shards *shards, struct waker *waker);
+int prefetch_start(struct prefetch *prefetch, struct image *image, const struct shards *shards,
+                   struct waker *waker);
 
 /* Returns 1 once every page is in, 0 until then, or the error that ended it. */
 int prefetch_check(const struct prefetch *prefetch);
