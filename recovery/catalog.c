@@ -5,7 +5,6 @@
 #include <libpmemobj.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -14,11 +13,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "recovery/folder.h"
 
 #define LAYOUT "weir catalog"
-
-/* A node that was killed a moment ago may still hold its lock. */
-#define LOCK_PATIENCE (2 * NS_PER_SECOND)
 
 struct catalog {
     struct path path;
@@ -26,23 +23,6 @@ struct catalog {
     PMEMobjpool *pool;
     PMEMoid *current; /* the pool's root: points to the sealed contents, or is null */
 };
-
-/* libpmemobj's own lock would come too late to guard the pool's creation. */
-static int lock_folder(struct catalog *catalog, const char *folder)
-{
-    catalog->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (catalog->lock < 0)
-        return error_errno("cannot open %s", folder);
-    int64_t deadline = clock_now() + LOCK_PATIENCE;
-    while (flock(catalog->lock, LOCK_EX | LOCK_NB) < 0) {
-        if (errno != EWOULDBLOCK)
-            return error_errno("cannot lock %s", folder);
-        if (clock_now() > deadline)
-            return error_set(EBUSY, "%s is in use by another running job", folder);
-        usleep(2000);
-    }
-    return 0;
-}
 
 /* Pages are written only after a first save, so to start afresh beside them would repeat output. */
 static int check_no_pages(const char *folder, const char *how)
@@ -126,7 +106,9 @@ static int read_contents(const struct catalog *catalog, const char *folder,
 
 static int attach(struct catalog *catalog, const char *folder, struct catalog_contents *contents)
 {
-    TRY(lock_folder(catalog, folder));
+    /* libpmemobj's own lock would come too late to guard the pool's creation. */
+    catalog->lock = folder_lock(folder);
+    TRY(catalog->lock);
     TRY(path_format(&catalog->path, "%s/catalog", folder));
     int found = catalog_exists(folder);
     TRY(found);

@@ -40,6 +40,30 @@ int folder_each(const char *folder, int (*visit)(void *context, const char *name
     return MIN(result, 0);
 }
 
+static int await_lock(int fd, const char *folder)
+{
+    int64_t deadline = clock_now() + LOCK_PATIENCE;
+    while (flock(fd, LOCK_EX | LOCK_NB) < 0) {
+        if (errno != EWOULDBLOCK)
+            return error_errno("cannot lock %s", folder);
+        if (clock_now() > deadline)
+            return error_set(EBUSY, "%s is in use by another running job, or by an import", folder);
+        usleep(2000);
+    }
+    return 0;
+}
+
+int folder_lock(const char *folder)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno("cannot open %s", folder);
+    int result = await_lock(fd, folder);
+    if (result < 0)
+        close(fd);
+    return result < 0 ? result : fd;
+}
+
 /* A job that starts at this moment waits for its lock, so the test does not turn it away. */
 bool folder_is_locked(const char *folder)
 {

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 
 /* STATE/node-NAME; or STATE/NAME, if the name starts that way. */
@@ -12,6 +13,13 @@ bool folder_name_is_a_nodes(const char *name);
 /* Calls `visit` with each name but "." and "..", in order, until it fails. */
 int folder_each(const char *folder, int (*visit)(void *context, const char *name), void *context);
 
+/* A node that was killed a moment ago may still hold its locks. */
+#define LOCK_PATIENCE (2 * NS_PER_SECOND)
+
+/* Returns a descriptor that holds the lock until it is closed; -EBUSY after LOCK_PATIENCE. */
+int folder_lock(const char *folder);
+
+/* For reports: it does not wait, so it may see a node that is dying. */
 bool folder_is_locked(const char *folder);
 
 /* Whether Weir makes files of this name in a node's folder. */

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "recovery/folder.h"
 
@@ -34,11 +35,13 @@ static int adopt_folder(struct path *folder, const struct job *job, int self)
     TRY(own_folder(folder, job, self));
     if (strcmp(found.text, folder->text) == 0)
         return 0;
-    if (folder_is_locked(found.text))
-        return error_set(EBUSY, "%s is in use by another running job", found.text);
-    if (rename(found.text, folder->text) < 0)
-        return error_errno("cannot rename %s to %s", found.text, folder->text);
-    return path_sync(job->state);
+    int lock = folder_lock(found.text);
+    TRY(lock);
+    int result = rename(found.text, folder->text) < 0
+                     ? error_errno("cannot rename %s to %s", found.text, folder->text)
+                     : path_sync(job->state);
+    close(lock);
+    return result;
 }
 
 int home_open(struct store **store, const struct job *job, int self, struct notices notices)

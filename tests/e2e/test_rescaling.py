@@ -1,4 +1,6 @@
 """Restarts on other nodes than before."""
+import fcntl
+import os
 import re
 import shutil
 import time
@@ -157,6 +159,17 @@ def test_a_job_moves_between_one_host_and_a_cluster(weir, events, cluster):
     assert folders(weir) == ["node-a", "node-b", "node-c"]
     weir.run(HOPPING, *STATE, "--nodes", 2)
     assert folders(weir) == ["node-0", "node-1"]
+    assert_complete(weir, events.answers[HOPPING])
+
+
+def test_a_cluster_waits_for_the_folder_of_a_node_that_is_still_dying(weir, events, cluster):
+    run_a_while(weir, HOPPING, "--nodes", 2).stop()
+    lock = os.open(weir.dir / "state/node-0", os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    nodes = cluster.start_all("abc")
+    time.sleep(0.7)
+    os.close(lock)
+    nodes.finish()
     assert_complete(weir, events.answers[HOPPING])
 
 

@@ -1,19 +1,12 @@
 #include "tools/state/site.h"
 
-#include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "recovery/places.h"
 #include "recovery/segment.h"
-
-static int refuse_in_use(const char *folder)
-{
-    return error_set(EBUSY, "%s is in use by a running job or another import", folder);
-}
 
 /* Fails if the folder has a snapshot, but for one that the archive's nodes are to join. */
 static int check_vacant(const char *folder, const struct snapshot_block *joining)
@@ -52,8 +45,11 @@ static int check_neighbour(void *context, const char *name)
     if (!folder_name_is_a_nodes(name) || has_folder(around->snapshot, name))
         return 0;
     TRY(path_format(&folder, "%s/%s", around->folder, name));
-    if (folder_is_locked(folder.text))
-        return refuse_in_use(folder.text);
+    int lock = folder_lock(folder.text);
+    if (lock == -EBUSY)
+        return lock;
+    if (lock >= 0)
+        close(lock);
     return check_vacant(folder.text, around->snapshot);
 }
 
@@ -91,12 +87,8 @@ static int add_plot(struct site *site, const char *name)
                         : path_format(&plot->folder, "%s/%s", site->folder, name));
     TRY(path_format(&plot->draft, "%s/" IMPORT_DRAFT, folder));
     TRY(make_folder(folder, &plot->is_new));
-    plot->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (plot->lock < 0)
-        return error_errno("cannot open %s", folder);
-    if (flock(plot->lock, LOCK_EX | LOCK_NB) < 0)
-        return errno == EWOULDBLOCK ? refuse_in_use(folder) : error_errno("cannot lock %s", folder);
-    return 0;
+    plot->lock = folder_lock(folder);
+    return MIN(plot->lock, 0);
 }
 
 static int check_plots(const struct site *site)
