@@ -22,8 +22,13 @@ ROWS_PER_SECOND = 200
 OUT = "/pmem/out"
 
 
+def node_name(guest: Guest) -> str:
+    """Names decide where keys go. With these, each node has some of the job's three airports."""
+    return f"lab{guest.index}"
+
+
 def write_cluster_file(lab: Lab) -> None:
-    nodes = [f"node guest{guest.index} {guest.address}:7500" for guest in lab.guests]
+    nodes = [f"node {node_name(guest)} {guest.address}:7500" for guest in lab.guests]
     (lab.share / "cluster").write_text("\n".join([*nodes, "heartbeat-timeout 5s", ""]))
 
 
@@ -31,7 +36,7 @@ def start_node(guest: Guest, environment: str = "") -> Command:
     return guest.start(
         f"WEIR_SECRET='a secret for the lab' XDG_CACHE_HOME=/tmp/lab-cache {environment} "
         f"{shlex.quote(str(WEIR))} run {demo.JOB} -D out={OUT} --transport verbs "
-        f'--cluster "$SHARE/cluster" --node guest{guest.index} --workers 2 '
+        f'--cluster "$SHARE/cluster" --node {node_name(guest)} --workers 2 '
         f"--state /pmem/state --snapshot-every 300ms --rate {ROWS_PER_SECOND} "
         f'--report "$SHARE/report{guest.index}"'
     )
@@ -64,7 +69,7 @@ def test_each_guest_crashes_and_no_row_is_lost_or_doubled(lab: Lab) -> None:
         assert committed < len(want), "the crash came after the end of the stream"
         assert "is whole" in victim.run(f"{shlex.quote(str(WEIR))} state verify /pmem/state")
         survivor = nodes[1 - victim.index]
-        lost = f"lost node guest{victim.index}"
+        lost = f"lost node {node_name(victim)}"
         lab.wait_until(lambda: lost in survivor.output, f"'{lost}'", running=[survivor])
         # The crash took the compiler's cache with it, and a restart needs no compiler.
         nodes[victim.index] = start_node(victim, "PATH=/nowhere")
