@@ -2,6 +2,7 @@
 import argparse
 import math
 from dataclasses import dataclass, field
+from pathlib import Path
 from statistics import median
 
 import markers
@@ -9,7 +10,7 @@ import peers
 import places
 import restart_flink
 from engines import Setting, Snapshots
-from keyed_job import KeyedJob, started
+from keyed_job import KeyedJob, Run, started
 from markdown import byte_size, table, verdict, with_spread
 from options import duration, list_of, size
 from places import Place
@@ -20,6 +21,7 @@ TARGET_MS = 100
 TARGET_RATIO = 2
 KILL_AFTER = 1.2  # snapshot intervals, so that a large snapshot is being written
 SMALL_WATCH = 0.25  # of the large state's time
+SETTLED_GROWTH = 1.01
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -62,13 +64,27 @@ class Arm:
         return self.place.title + (", not cached" if self.cold else "")
 
 
+def bytes_taken(state: Path) -> int:
+    return sum(file.stat().st_blocks * 512 for file in state.glob("*/pages-*"))
+
+
+def warm_rate(run: Run, state: Path, seconds: float) -> float:
+    """While the page files grow, the job is many times slower than it will be."""
+    start = run.go_on_for(seconds)
+    while True:
+        before = bytes_taken(state)
+        end = run.go_on_for(seconds)
+        if bytes_taken(state) <= before * SETTLED_GROWTH:
+            return markers.rate(start, end)
+        start = end
+
+
 def fill(setting: Setting, state_bytes: int, snapshots: Snapshots, seconds: float) -> Stored:
     job = KeyedJob.of_size(state_bytes)
     with started(setting, job, setting.cores, snapshots) as filling:
         filling.fill()
-        # Until the page files have grown to their full size, the job is slower than it will be.
-        warm_rate = markers.rate(filling.go_on_for(2 * seconds), filling.go_on_for(seconds))
-        return Stored(job, snapshots, filling.stop()["state_bytes"], warm_rate, seconds)
+        rate = warm_rate(filling, snapshots.state, seconds)
+        return Stored(job, snapshots, filling.stop()["state_bytes"], rate, seconds)
 
 
 def kill_and_restart(setting: Setting, arm: Arm) -> None:
